@@ -1,0 +1,1 @@
+"""Sentence splitting, headings and windows."""
