@@ -1,0 +1,5 @@
+"""Write documents to standard output, or to a file in the format that its extension names."""
+
+from sentwise.formats.writers.output import write
+
+__all__ = ["write"]
