@@ -23,6 +23,6 @@ def _format(source: Source) -> str:
     if text.startswith("{") or source.suffix == ".jsonl":
         return "json_lines"
     lines = [line for line in text.split("\n", 40)[:40] if line.strip()]
-    if lines and all(re.match(r"###|\S+\t", line) for line in lines):
+    if lines and all(re.match(r"###|[^\t]{1,40}\t", line) for line in lines):
         return "labelled_lines"
     return "plain_text"
