@@ -1,6 +1,7 @@
 """Find authors' headings that stand in running text, such as "METHODS: We enrolled"."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from sentwise.text.headings import allowed_roles
@@ -8,16 +9,16 @@ from sentwise.text.words import OPENERS, word_set
 
 # Words that name a main part of an abstract. Other nouns need the company of these to count.
 _MAIN = (
-    r"background|introduction|objective|aim|purpose|method|methodology|result|finding|conclusion"
+    r"background|introduction|objective|aim|purpose|methodology|method|result|finding|conclusion"
     r"|discussion|interpretation|originality|registration|funding|key\ ?word"
 )
 _NOUN = (
     rf"{_MAIN}|context|importance|rationale|motivation|goal|hypothes[ie]s|question|design|setting"
-    r"|material|participant|patient|subject|intervention|exposure|measure|measurement|outcome"
+    r"|material|participant|patient|subject|intervention|exposure|measurement|measure|outcome"
     r"|approach|procedure|sample|population|animal|experiment|criteria|selection|source|extraction"
     r"|collection|synthesis|analys[ie]s|strategy|observation|limitation|implication|value|relevance"
     r"|significance|impact|recommendation|lesson|summary|presentation|report|description|ethic"
-    r"|dissemination|availability|implementation|evidence|number|information"
+    r"|dissemination|availability|implementation|evidence|number|information|concern|diagnos[ie]s"
 )
 _MODIFIER = (
     r"study|trials?|clinical|research|main|primary|secondary|principal|key|recent|outcomes?|data"
@@ -36,7 +37,7 @@ _HAS_MAIN = re.compile(rf"\b(?:{_MAIN})s?\b", re.IGNORECASE)
 _UNFAMILIAR = re.compile(r"[A-Z][A-Za-z'’()/,& -]{2,70}+(?=:(?!//))")
 _PROSE = word_set(
     """we our was were are had have has include included includes show showed shows suggest follows
-    following that two three four five copyright doi note"""
+    following that two three four five copyright doi"""
 )
 _CAPITAL = re.compile(r"[A-Z](?<![A-Za-z][A-Z])[A-Za-z]")
 # What sets a heading off from its text. The group's name is the heading's style.
@@ -53,7 +54,7 @@ _MARK = re.compile(
     re.VERBOSE,
 )
 _NEXT_WORD = re.compile(r"\s{0,3}([A-Za-z]{0,20})")
-_ABSTRACT = re.compile(r"\s*+(?:abstract|summary)\b[\s:.]*+", re.IGNORECASE)
+_ABSTRACT = re.compile(r"\s*+(abstract)\b([\s:.–—]*+)", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
@@ -74,17 +75,29 @@ class _Candidate(NamedTuple):
 
 def find_headings(text: str) -> list[Heading]:
     """The headings in the text of one abstract, in order."""
-    candidates = _candidates(text)
+    title = _ABSTRACT.match(text)
+    first = title.end() if title else len(text) - len(text.lstrip())
+    headings = _choose(text, _candidates(text, first))
+    if title and headings and headings[0].start == first:
+        headings[0] = headings[0]._replace(start=title.start(1))
+    elif title and title[2].strip(" ") and not (headings and headings[0].start < first):
+        headings.insert(0, Heading(title.start(1), first, title[1]))
+    return headings
+
+
+def _choose(text: str, candidates: list[_Candidate]) -> list[Heading]:
+    """Keep the sure candidates, and the others where they fit the abstract's pattern."""
     main = [candidate for candidate in candidates if candidate.is_main]
-    styles = [candidate.style for candidate in main]
-    house_styles = {style for style in set(styles) if styles.count(style) > 1}
+    # A style is the abstract's own with two main headings, one and two lesser ones, or four lesser.
+    votes = Counter(candidate.style for candidate in candidates + main)
+    house_styles = {style for style, count in votes.items() if count >= 4}
     structured = bool(house_styles) or sum(candidate.is_sure for candidate in main) > 1
 
     headings: list[Heading] = []
     past_results = False
     for heading, style, is_main, is_sure in candidates:
         # The "Patients." of "Participants: Patients." is what stands under the heading.
-        if headings and not is_sure and not text[headings[-1].end : heading.start].strip():
+        if headings and not is_sure and heading.start - headings[-1].end < 3:
             continue
         if not (is_sure or style in house_styles or (structured and (is_main or style == "colon"))):
             continue
@@ -101,30 +114,29 @@ def _is_late(roles: tuple[str, ...]) -> bool:
     return "conclusion" in roles or "other" in roles
 
 
-def _candidates(text: str) -> list[_Candidate]:
+def _candidates(text: str, first: int) -> list[_Candidate]:
     found = []
-    opening = _ABSTRACT.match(text)
-    first = opening.end() if opening else 0
     taken = 0
-    for capital in _CAPITAL.finditer(text):
+    for capital in _CAPITAL.finditer(text, first):
         start = capital.start()
         if start < taken:
             continue
         behind = text[max(0, start - 12) : start].rstrip(" \t\xa0[【")
-        if start == first or not behind or behind[-1] in '.!?\n\r)]"”':
+        if start == first or (0 < taken == start - 1 and _is_main_with_colon(text, start)):
+            candidate = _at_break(text, start, "")
+        elif not behind or behind[-1] in '.!?\n\r)]"”':
             candidate = _at_break(text, start, behind)
         else:
             candidate = _mid_sentence(text, start) if text[start - 1].isspace() else None
         if candidate:
             found.append(candidate)
             taken = candidate.heading.end
-            first = taken + 1 if candidate.style == "colon" and _is_bare(text, taken) else first
     return found
 
 
-def _is_bare(text: str, position: int) -> bool:
-    """Whether another main heading follows at once, as in "Results: Conclusions: None"."""
-    match = _FAMILIAR.match(text, position + 1)
+def _is_main_with_colon(text: str, position: int) -> bool:
+    """Whether a main heading stands here, which may follow an empty one: "Aim: Methods: We"."""
+    match = _FAMILIAR.match(text, position)
     return bool(match and text.startswith(":", match.end()) and _HAS_MAIN.match(match[0]))
 
 
@@ -135,7 +147,7 @@ def _at_break(text: str, start: int, behind: str) -> _Candidate | None:
     if not mark or mark.lastgroup != "colon":
         phrase = _UNFAMILIAR.match(text, start)
         # "Methods We asked:" is a heading and a sentence, "Study Design Overview:" one heading.
-        if phrase and _could_be_heading(phrase[0]) and not (mark and _opens(text, mark.end())):
+        if phrase and _could_be_heading(phrase[0]) and not (mark and _is_set_off(text, mark)):
             heading = Heading(start, phrase.end() + 1, phrase[0].strip())
             return _Candidate(heading, "colon", False, False)
     if not familiar or not mark:
@@ -160,6 +172,7 @@ def _at_break(text: str, start: int, behind: str) -> _Candidate | None:
         style += " upper" if shouted else ""
     else:
         is_sure = is_main and (after_stop or style == "colon")
+        is_sure |= start == 0 and style in ("colon", "line")
     return _Candidate(Heading(start - bracketed, mark.end(), words), style, is_main, is_sure)
 
 
@@ -175,11 +188,21 @@ def _mid_sentence(text: str, start: int) -> _Candidate | None:
     heading = Heading(start, familiar.end() + 1, words)
     previous = "".join(text[max(0, start - 12) : start].split()[-1:])
     if words.isupper():
-        is_sure = is_main and not (previous.isalpha() and previous.isupper())
+        is_sure = is_main and not (len(previous) > 4 and previous.isalpha() and previous.isupper())
         return _Candidate(heading, "colon", is_sure, is_sure)
-    if is_main and not previous.istitle() and previous not in ("and", "the", "of", "in", "our"):
+    if is_main and previous not in ("and", "the", "of", "in", "our"):
         return _Candidate(heading, "unstopped", True, False)
     return None
+
+
+def _is_set_off(text: str, mark: re.Match[str]) -> bool:
+    """Whether a familiar heading clearly ends at this mark."""
+    if mark.lastgroup == "space":
+        in_capitals = (
+            text[mark.start() - 1].isupper() and text[mark.end() + 2 : mark.end() + 3].islower()
+        )
+        return in_capitals or _opens(text, mark.end())
+    return True
 
 
 def _opens(text: str, position: int) -> bool:

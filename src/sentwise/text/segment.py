@@ -87,7 +87,7 @@ def _inline_dividers(text: str, start: int, end: int, above: _Divider | None) ->
         return
     placed = above and allowed_roles([above.words])[0]
     for heading in find_headings(text[start:end]):
-        if above and not text[start : start + heading.start].strip() and placed:
+        if placed and heading.start < 3:  # it is the first words under the title
             continue
         if not placed or allowed_roles([heading.words]) == [_OTHER]:
             yield _Divider(start + heading.start, start + heading.end, heading.words)

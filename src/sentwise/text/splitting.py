@@ -14,12 +14,12 @@ _STOP = re.compile(
         (?P<closers> ["'”’»)\]]*+ )
         (?:  # a citation after the stop
             \[ [0-9][0-9,;\ –-]{0,30} \]
-          | (?<=[a-z]{3}[a-z)]\.) (?:[0-9]{1,3}[,–-]){0,8} [0-9]{1,3} (?=\s[A-Z][a-z\ ])
+          | (?<=[a-z]{2}[a-z)]\.) (?:[0-9]{1,3}[,–-]){0,8} [0-9]{1,3} (?=\s[A-Z][a-z\ ])
           | [⁰¹²³⁴-⁹] [⁰¹²³⁴-⁹,⁻]*+
         )?
-      | (?P<certain>  # a Chinese or Japanese stop, a blank line, a paragraph separator
+      | (?P<certain>  # a Chinese or Japanese stop, a blank line, a bullet
             (?<=[。！？]) [。！？”’」』）]*+
-          | (?: (?<=\r)\n?+ | (?<=\n) ) [^\S\r\n]*+ [\r\n]
+          | (?: (?<=\r)\n?+ | (?<=\n) ) [^\S\r\n]*+ (?: [\r\n] | (?=•) )
           | (?<=\u2029)
         )
     ) (?P<gap> \s*+ )
@@ -39,18 +39,24 @@ _WORD_REACH = 40
 _BRACKET_REACH = 150
 
 # Abbreviations that lead into more of their sentence.
-_LEADING = word_set("""e.g eg i.e ie cf c.f vs v.s viz approx ca dr drs mr mrs prof st mt incl excl esp w.r.t
-    a.k.a syn pv cv cvs subsp ssp bv""")
+_LEADING = word_set(
+    """e.g eg i.e ie cf c.f vs v.s viz approx ca dr drs mr mrs prof st mt incl excl esp w.r.t a.k.a
+    syn pv cv cvs subsp ssp bv"""
+)
 # Words that are abbreviations before a number or a code: "Fig. 2", "no. NCT01".
-_NUMBERING = word_set("""fig figs eq eqs eqn ref refs no nos nr vol vols pp p sec sect ch chap tab art suppl ver
-    para reg ex thm def appx app est max avg pt jan feb mar apr jun jul aug sep sept oct nov
-    dec s ss n c v""")
+_NUMBERING = word_set(
+    """fig figs eq eqs eqn ref refs no nos nr vol vols pp p sec sect ch chap tab art suppl ver para
+    reg ex thm def appx app est max avg pt jan feb mar apr jun jul aug sep sept oct nov dec s ss n c
+    v"""
+)
 # Abbreviations that may end a sentence, but more often do not.
-_TRAILING = word_set("""al inc ltd co corp jr sr bros dept univ var v ph.d natl acad sci proc biol chem mol exp med
-    immunol biochem int res clin""")
+_TRAILING = word_set(
+    """al inc ltd co corp jr sr bros dept univ var v ph.d natl acad sci proc biol chem mol exp med
+    immunol biochem int res clin"""
+)
 # Abbreviations after which a capital starts a sentence, though a number or a bracket does not.
 _CLOSING = word_set("etc sp spp resp wt mol nov conc")
-_SPACED = (("i", "e."), ("e", "g."))
+_SPACED = ("i. e.", "e. g.")
 # The words before an initial: "a proof by R. Fisher", unlike "vitamin D. Outcomes".
 _BEFORE_NAME = word_set("by dr dr. prof prof. professor mr. mrs. ms. the")
 
@@ -159,7 +165,7 @@ def _is_abbreviation(text: str, before: list[str], following: str, stop: re.Matc
         measured = len(before) > 1 and before[-2][-1].isdigit() and word in ("s", "sec")
         if not measured and (any(map(str.isdigit, following)) or _ENUMERATOR.fullmatch(following)):
             return True
-    if before[-2:] in (["i.", "e"], ["e.", "g"]) or (word, following) in _SPACED:
+    if f"{word}. {following}" in _SPACED or " ".join(before[-2:]) + "." in _SPACED:
         return True
     if lower in _TRAILING and (word.istitle() or word in ("al", "var", "v")) and word != "V":
         return True
