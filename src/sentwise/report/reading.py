@@ -1,4 +1,71 @@
-"""One self-contained page to read labelled records in."""
+"""One self-contained page to read labelled records in, made in pieces so that it streams."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from sentwise.document import Document
 
 UNCERTAIN_BELOW = 0.6
 """A sentence whose confidence is under this is marked as uncertain."""
+
+_RECORDS = "<!-- records -->"
+_CITATION = ("authors", "year", "journal", "doi")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def page_start(title: str, labels: Sequence[str]) -> bytes:
+    """The page up to its first record."""
+    import html
+    from string import Template
+
+    style, script = _asset("base.css") + _asset("reading.css"), _asset("reading.js")
+    start = Template(_asset("reading.html").partition(_RECORDS)[0]).substitute(
+        title=html.escape(_SURROGATE.sub("\ufffd", title)),
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        settings=_script_safe({"labels": list(labels), "uncertainBelow": UNCERTAIN_BELOW}),
+    )
+    return start.encode()
+
+
+def page_record(document: Document) -> bytes:
+    """One line of the page's data: the output record, less what the page does not show."""
+    record = document.to_dict()
+    record["meta"] = {key: document.meta[key] for key in _CITATION if document.meta.get(key)}
+    for sentence in record["sentences"]:
+        del sentence["text"]
+    return _script_safe(record).encode() + b"\n"
+
+
+def page_end() -> bytes:
+    return _asset("reading.html").partition(_RECORDS)[2].encode()
+
+
+def _asset(name: str) -> str:
+    from importlib.resources import files
+
+    return files("sentwise.report").joinpath("assets", name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    """How a Content Security Policy names the one inline script or style that it allows."""
+    import base64
+    import hashlib
+
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _script_safe(value: Any) -> str:
+    """Strict JSON that cannot end the script element it stands in."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except ValueError:  # JSON has no NaN or infinity, so they become null.
+        return _script_safe(json.loads(json.dumps(value), parse_constant=lambda _: None))
+    # One code point stands in for another, so offsets still hold.
+    return _SURROGATE.sub("\ufffd", text).replace("<", r"\u003c")

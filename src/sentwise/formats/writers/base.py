@@ -12,6 +12,8 @@ from sentwise.document import Document
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    name: str
+    """The output's name without its extension."""
     labels: Sequence[str]
     rows: Literal["records", "sentences"]
     warn: Callable[[str], None]

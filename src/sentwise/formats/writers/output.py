@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from itertools import chain, islice
@@ -50,6 +50,7 @@ def write(
     if rows not in ("records", "sentences"):
         raise ValueError(f'rows must be "records" or "sentences", not {rows!r}')
     options = Options(
+        name=Path(output or "").stem,
         labels=tuple(dict.fromkeys(ROLES if labels is None else labels)),
         rows=rows,
         warn=warnings.warn if on_warning is None else on_warning,
@@ -106,50 +107,46 @@ def _save(
     # A run that fails before its first document must not replace an earlier run's partial file.
     rest = iter(documents)
     first = list(islice(rest, 1))
-    count = 0
-    failure: BaseException | None = None
-
-    def until_failure() -> Iterator[Document]:
-        # Keeps the input's own OSErrors apart from those of writing.
-        nonlocal failure
-        try:
-            for document in chain(first, rest):  # noqa: UP028
-                yield document
-        except OSError as error:
-            failure = error
-
+    count, failure = 0, None
     try:
         with partial.open() as file:
             writer = kind(file, options)
             try:
-                for document in until_failure():
-                    writer.add(document)
-                    count += 1
-            except OSError:
-                with suppress(OSError):
-                    writer.finish()
-                raise
-            except BaseException as error:
-                failure = error
-            writer.finish()
+                count, failure = _feed(writer, chain(first, rest))
+            finally:
+                writer.finish()
     except BaseException as error:
-        broken = cannot_write(partial.output, error) if isinstance(error, OSError) else error
+        fault = cannot_write(partial.output, error) if isinstance(error, OSError) else error
         if failure is not None:
-            failure.add_note(f"The records before it could not be saved. {broken}".strip())
-            broken = failure
-        _keep_remains(partial, broken)
-        raise broken from None
+            failure.add_note(f"The records before it could not be saved. {fault}".strip())
+            fault = failure
+        _keep_remains(partial, fault)
+        raise fault from None
 
     if failure is None:
         partial.commit()
         return
-    if count == 0:
-        partial.discard()
-    elif count == 1:
-        failure.add_note(f"The 1 record before it is in {partial.path}.")
+    if count:
+        records = "1 record before it is" if count == 1 else f"{count} records before it are"
+        failure.add_note(f"The {records} in {partial.path}.")
     else:
-        failure.add_note(f"The {count} records before it are in {partial.path}.")
+        partial.discard()
     raise failure
+
+
+def _feed(writer: Writer, documents: Iterable[Document]) -> tuple[int, BaseException | None]:
+    """How many documents were added, and what stopped them. Only a failure to write is raised."""
+    count, writing = 0, False
+    try:
+        for document in documents:
+            writing = True
+            writer.add(document)
+            count, writing = count + 1, False
+    except BaseException as error:
+        if writing and isinstance(error, OSError):
+            raise
+        return count, error
+    return count, None
 
 
 def _keep_remains(partial: PartialFile, error: BaseException) -> None:

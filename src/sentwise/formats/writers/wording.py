@@ -7,11 +7,14 @@ from typing import Any
 
 
 def as_text(value: Any) -> str:
-    """A list is joined by semicolons, and anything deeper is written as JSON."""
+    """A list of strings is joined by semicolons, and anything deeper is written as JSON."""
     if value is None:
         return ""
     if isinstance(value, str):
-        return value
-    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
-        return "; ".join(value)
-    return json.dumps(value, ensure_ascii=False)
+        text = value
+    elif isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
+        text = "; ".join(value)
+    else:
+        text = json.dumps(value, ensure_ascii=False)
+    # UTF-8 cannot hold a lone surrogate, so it is spelled out.
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
