@@ -1,3 +1,61 @@
-"""Sentwise reads a document sentence by sentence."""
+"""Sentwise reads a document sentence by sentence. `docs/python.md` lists the public names."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import os
+    from typing import Any
+
+    from sentwise.document import Document, Sentence
+    from sentwise.errors import InputError, SentwiseError
+    from sentwise.evaluation.scoring import evaluate
+    from sentwise.formats.readers import read
+    from sentwise.formats.writers import write
+    from sentwise.inference.model import Model
 
 __version__ = "0.1.0"
+__all__ = [
+    "Document",
+    "InputError",
+    "Model",
+    "Sentence",
+    "SentwiseError",
+    "evaluate",
+    "load",
+    "read",
+    "write",
+]
+
+# Each name is imported on first use, so that the command starts at once.
+_HOMES = {
+    "Document": "document",
+    "InputError": "errors",
+    "Model": "inference.model",
+    "Sentence": "document",
+    "SentwiseError": "errors",
+    "evaluate": "evaluation.scoring",
+    "read": "formats.readers",
+    "write": "formats.writers",
+}
+
+
+def load(
+    model: str | os.PathLike[str] | None = None, *, device: str = "auto", threads: int | None = None
+) -> Model:
+    """Load a model from a folder or a Hugging Face id; with neither, the built-in one."""
+    from sentwise.inference.model import Model
+
+    return Model(model, device=device, threads=threads)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sentwise' has no attribute {name!r}")
+    return getattr(import_module(f"sentwise.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -13,6 +13,7 @@ ROLES = ("background", "objective", "method", "result", "conclusion", "other")
 # The values of Document.flags.
 NO_TEXT = "no_text"
 NOT_ENGLISH = "not_english"
+LONG_SENTENCE = "long_sentence"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -86,7 +87,7 @@ class Document:
     """Authors, year, DOI and the user's own columns. Every value can be written as JSON."""
     sentences: list[Sentence] = field(default_factory=list)
     flags: tuple[str, ...] = ()
-    """Reasons for care: "no_text" or "not_english"."""
+    """Reasons for care: "no_text", "not_english" or "long_sentence"."""
     _titles: tuple[Title, ...] = field(default=(), repr=False, compare=False)
     _origin: Origin = field(default=Origin(), repr=False, compare=False)
     _ris: tuple[tuple[str, str], ...] = field(default=(), repr=False, compare=False)

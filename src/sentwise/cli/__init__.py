@@ -1,0 +1,39 @@
+"""The `sentwise` command. Each subcommand imports what it needs only when it runs."""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated
+
+import typer
+
+from sentwise import __version__
+from sentwise.cli.label import label
+from sentwise.cli.messages import reporting_errors
+from sentwise.cli.train import train
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (label, train):
+    app.command()(reporting_errors(command))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"sentwise {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Read documents sentence by sentence, and label each sentence's role."""
+
+
+def main() -> None:
+    # Each core has a stream of its own; these libraries' pools would only compete with them.
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    app(prog_name="sentwise")

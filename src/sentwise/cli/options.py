@@ -1,0 +1,60 @@
+"""Arguments and flags that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Device(StrEnum):
+    auto = "auto"
+    cpu = "cpu"
+    cuda = "cuda"
+
+
+class Part(StrEnum):
+    abstract = "abstract"
+    body = "body"
+
+
+class Rows(StrEnum):
+    records = "records"
+    sentences = "sentences"
+
+
+Inputs = Annotated[
+    list[str], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="M",
+        help="A model folder or Hugging Face id.",
+        show_default="built-in",
+    ),
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write here: .xlsx, .csv, .tsv, .html, .ris, .jsonl, .json or .txt.",
+    ),
+]
+RowsOption = Annotated[Rows, typer.Option(help="What a row of a sheet holds.")]
+PartOption = Annotated[Part, typer.Option(help="Which text to read where a file has both.")]
+TextColumnOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column or field that holds the text.")
+]
+SkipBadOption = Annotated[
+    bool, typer.Option("--skip-bad", help="List bad records and go on, instead of stopping.")
+]
+DeviceOption = Annotated[Device, typer.Option(help="auto is CUDA where it works, else the CPU.")]
+ThreadsOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")
+]
+QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress or counts.")]

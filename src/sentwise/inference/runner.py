@@ -1,0 +1,83 @@
+"""Run a model's graph in ONNX Runtime, on the device that was asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from sentwise.errors import InputError, SentwiseError
+from sentwise.inference.folder import GPU_GRAPH, GRAPH, ModelFolder
+from sentwise.text.windows import Window
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+
+class Runner:
+    """Safe to call from several threads, each of which then uses one core."""
+
+    def __init__(self, graph: bytes | Path, provider: str = _CPU) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # A memory plan for each window length would grow with the corpus.
+        options.enable_mem_pattern = False
+        options.log_severity_level = 4
+        source = graph if isinstance(graph, bytes) else str(graph)
+        self._session = onnxruntime.InferenceSession(
+            source, options, providers=[provider], enable_fallback=False
+        )
+        self.device = "cuda" if _CUDA in self._session.get_providers() else "cpu"
+
+    @classmethod
+    def open(cls, folder: ModelFolder, device: str) -> Runner:
+        if device not in ("auto", "cpu", "cuda"):
+            raise SentwiseError(f"the device is auto, cpu or cuda, not {device!r}")
+        content = folder.read(GRAPH)
+        if device != "cpu":
+            try:
+                return cls._on_cuda(folder)
+            except SentwiseError:
+                if device == "cuda":
+                    raise
+        try:
+            return cls(content)
+        except Exception as error:  # ONNX Runtime's errors share no base.
+            raise InputError(folder.path / GRAPH, f"cannot be loaded: {error}") from error
+
+    @classmethod
+    def _on_cuda(cls, folder: ModelFolder) -> Runner:
+        def refusal(cause: str) -> SentwiseError:
+            return SentwiseError(f"CUDA was asked for, but {cause}. Or use --device cpu.")
+
+        if _CUDA not in onnxruntime.get_available_providers():
+            raise refusal("this ONNX Runtime has none. Install onnxruntime-gpu in its place")
+        folder.read(GPU_GRAPH)
+        try:
+            runner = cls(folder.path / GPU_GRAPH, _CUDA)
+            # Missing libraries and unsupported cards show only in a first run.
+            ids = np.array([folder.manifest.start_id, folder.manifest.separator_id], np.int64)
+            places, rows = np.zeros((2, 3), np.int64), np.ones(1, np.int64)
+            runner.logits([Window(ids=ids, places=places, sentences=range(1), rows=rows)])
+        except Exception as error:
+            raise refusal(f"it does not work here ({error}). Check the driver") from error
+        if runner.device != "cuda":
+            raise refusal("ONNX Runtime could not start it. Check the driver, CUDA and cuDNN")
+        return runner
+
+    def logits(self, windows: Iterable[Window]) -> NDArray[np.float32]:
+        """A row for each sentence that the windows label.
+
+        Each window has a call of its own: int8 takes its scales from all that a call holds, so
+        this keeps labels independent of other documents, and it needs no padding.
+        """
+        feeds = ({"ids": w.ids, "places": w.places, "rows": w.rows} for w in windows)
+        return np.concatenate([self._session.run(["logits"], feed)[0] for feed in feeds])
+
+
+def softmax(logits: NDArray[np.float32]) -> NDArray[np.float64]:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    probabilities: NDArray[np.float64] = powers / powers.sum(axis=1, keepdims=True)
+    return probabilities

@@ -1,0 +1,147 @@
+"""Pack a document's sentences into the windows that an encoder reads, in training and in use."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A sentence's place is three numbers below PLACE_STEPS: its count from the window's start,
+# its count from the document's end, and how far through the document it stands.
+PLACE_STEPS = 16
+PLACE_IDS = 3 * PLACE_STEPS
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WindowSettings:
+    """How a model's windows are cut. They are stored with the model."""
+
+    method: Literal["overlap", "halve"] = "overlap"
+    tokens: int = 512
+    """The most tokens in a window, special ones included."""
+    overlap: int = 128
+    """For "overlap": the most tokens that a window repeats from the one before."""
+    sentences: int = 10
+    """For "halve": the most sentences in a part."""
+    sentence_tokens: int = 256
+    """The model reads a longer sentence up to here."""
+
+    def __post_init__(self) -> None:
+        if self.method not in ("overlap", "halve"):
+            raise ValueError(f'the method is "overlap" or "halve", not {self.method!r}')
+        sizes = (self.tokens, self.overlap, self.sentences, self.sentence_tokens)
+        if not all(isinstance(size, int) for size in sizes):
+            raise ValueError("window sizes are whole numbers")
+        if self.tokens < 8 or self.sentences < 1 or self.sentence_tokens < 1:
+            raise ValueError("a window holds at least 8 tokens and one sentence")
+        if not 0 <= self.overlap <= self.tokens // 2:
+            raise ValueError("the overlap is between 0 and half of the window's tokens")
+
+    @property
+    def longest_sentence(self) -> int:
+        return min(self.sentence_tokens, self.tokens - 2)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Window:
+    """`[start] sentence [separator] sentence [separator] ...` (Cohan et al., section 2)."""
+
+    ids: NDArray[np.int64]
+    places: NDArray[np.int64]
+    """For each token, the three ids of its sentence's place."""
+    sentences: range
+    """The document's sentences that take their label from this window. The rest are context."""
+    rows: NDArray[np.int64]
+    """Where the separators of `sentences` stand in `ids`."""
+
+
+def pack(
+    sentences: Sequence[Sequence[int]], settings: WindowSettings, *, start: int, separator: int
+) -> Iterator[Window]:
+    """Windows over tokenised sentences, which between them label each one once, in order."""
+    if not sentences:
+        return
+    kept = [ids[: settings.longest_sentence] for ids in sentences]
+    edges = [0, *accumulate(len(ids) + 1 for ids in kept)]
+    if settings.method == "halve":
+        spans = labelled = list(_halve(range(len(kept)), edges, settings))
+    else:
+        spans = list(_slide(edges, settings))
+        labelled = _share_out(spans, edges)
+    for span, own in zip(spans, labelled, strict=True):
+        if not own:
+            continue
+        tokens = chain([start], *((*kept[index], separator) for index in span))
+        sizes = np.diff(edges[span.start : span.stop + 1])
+        sizes[0] += 1
+        yield Window(
+            ids=np.fromiter(tokens, np.int64),
+            places=np.repeat(_places(span, len(kept)), sizes, axis=0),
+            sentences=own,
+            rows=np.array(edges[own.start + 1 : own.stop + 1], np.int64) - edges[span.start],
+        )
+
+
+def _places(span: range, total: int) -> NDArray[np.int64]:
+    places = [
+        (
+            (index - span.start) % PLACE_STEPS,
+            PLACE_STEPS + min(total - 1 - index, PLACE_STEPS - 1),
+            2 * PLACE_STEPS + (2 * index + 1) * PLACE_STEPS // (2 * total),
+        )
+        for index in span
+    ]
+    return np.array(places, np.int64)
+
+
+def _halve(span: range, edges: list[int], settings: WindowSettings) -> Iterator[range]:
+    """The paper's recursive halving, which here also goes on until a part fits the encoder."""
+    if len(span) <= settings.sentences and edges[span.stop] - edges[span.start] < settings.tokens:
+        yield span
+    else:
+        yield from _halve(span[: len(span) // 2], edges, settings)
+        yield from _halve(span[len(span) // 2 :], edges, settings)
+
+
+def _slide(edges: list[int], settings: WindowSettings) -> Iterator[range]:
+    """Spans filled to the budget, each reaching at least one sentence past the one before."""
+    budget = settings.tokens - 1
+    total = len(edges) - 1
+    stop = 0
+    while stop < total:
+        first = bisect_left(edges, max(edges[stop] - settings.overlap, edges[stop + 1] - budget))
+        stop = bisect_right(edges, edges[first] + budget) - 1
+        if stop == total:
+            first = bisect_left(edges, edges[total] - budget)
+        yield range(first, stop)
+
+
+def _share_out(spans: list[range], edges: list[int]) -> list[range]:
+    """Give each sentence to the span in which its shorter side has the most context."""
+    total = len(edges) - 1
+    if len(spans) == 1:
+        return spans
+
+    def context(index: int, span: range) -> float:
+        if index not in span:
+            return -1
+        # Nothing is missing on a side where the document itself ends.
+        before = edges[index] - edges[span.start] if span.start > 0 else math.inf
+        after = edges[span.stop] - edges[index + 1] if span.stop < total else math.inf
+        return min(before, after)
+
+    counts = [0] * len(spans)
+    best = 0
+    for index in range(total):
+        last = best
+        while last + 1 < len(spans) and spans[last + 1].start <= index:
+            last += 1
+        best = max(range(best, last + 1), key=lambda number: context(index, spans[number]))
+        counts[best] += 1
+    return [range(end - n, end) for n, end in zip(counts, accumulate(counts), strict=True)]

@@ -1,0 +1,9 @@
+"""Train a sentence labeller. This package needs the `train` extra."""
+
+from sentwise.extras import require
+
+require("train", "torch", "transformers", "onnx", "safetensors", "pydantic")
+
+from sentwise.training.run import train  # noqa: E402
+
+__all__ = ["train"]

@@ -1,0 +1,85 @@
+"""The operations in which CPU training spends its time, each in its fastest form."""
+
+from __future__ import annotations
+
+import math
+import platform
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# oneDNN compiles a kernel for each new shape, so attention sees only multiples of this.
+_ATTENTION_STEP = 16
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Tensor:
+    if dtype == torch.float32 and x.is_cpu and _has_onednn():
+        product: Tensor = _OneDnnLinear.apply(x, weight, bias)
+        return product
+    return functional.linear(
+        x.to(dtype), weight.to(dtype), None if bias is None else bias.to(dtype)
+    )
+
+
+@cache
+def _has_onednn() -> bool:
+    on_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return on_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+
+
+def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    product: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+    return product
+
+
+class _OneDnnLinear(torch.autograd.Function):
+    """torch sends fp32 products to MKL, which runs at half speed or less on AMD's processors."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _onednn(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        x, weight = ctx.saved_tensors
+        # The first operand is copied if transposed, so the narrower one goes there.
+        if x.shape[1] < grad.shape[1]:
+            weight_grad = _onednn(x.T.contiguous(), grad.contiguous().T).T
+        else:
+            weight_grad = _onednn(grad.T.contiguous(), x.contiguous().T)
+        bias_grad = grad.sum(0) if ctx.needs_input_grad[2] else None
+        return _onednn(grad.contiguous(), weight.T), weight_grad, bias_grad
+
+
+def dropout(x: Tensor, rate: float) -> Tensor:
+    """Dropout that takes eight draws from each random word, as the CPU's generator is slow."""
+    if not rate or not x.is_cpu:
+        return functional.dropout(x, rate)
+    words = torch.empty(-(-x.numel() // 8), dtype=torch.int64).random_(-(2**63), None)
+    dropped = round(rate * 256)
+    keep = words.view(torch.uint8)[: x.numel()].view(x.shape) >= dropped
+    return x * keep.view(torch.uint8).to(x.dtype).mul_(256 / (256 - dropped))
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
+    """Attention within one window. Each tensor is (tokens, heads, size); `bias` is (heads, q, k)."""
+    query, key, value = (part.transpose(0, 1) for part in (query, key, value))
+    mask = None if bias is None else bias.to(query.dtype)
+    if not (query.is_cpu and query.dtype == torch.bfloat16):
+        fused = functional.scaled_dot_product_attention(query[None], key[None], value[None], mask)
+        return fused[0].transpose(0, 1)
+    # In bf16 on a CPU, two oneDNN products beat torch's fused kernel several times over.
+    queries, keys = query.shape[1], key.shape[1]
+    spare_queries, spare_keys = -queries % _ATTENTION_STEP, -keys % _ATTENTION_STEP
+    query = functional.pad(query / math.sqrt(query.shape[2]), (0, 0, 0, spare_queries))
+    key, value = (functional.pad(part, (0, 0, 0, spare_keys)) for part in (key, value))
+    scores = query.contiguous() @ key.contiguous().transpose(1, 2)
+    if mask is not None:
+        scores = scores + functional.pad(mask, (0, spare_keys, 0, spare_queries))
+    # A masked score has no probability, so its gradient is zero with no help from autograd.
+    scores.detach()[:, :, keys:] = -math.inf
+    return (scores.softmax(-1) @ value.contiguous())[:, :queries].transpose(0, 1)

@@ -1,0 +1,77 @@
+"""A recipe: every setting of a training run, from a small TOML file."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from sentwise.errors import InputError, SentwiseError
+from sentwise.text.windows import WindowSettings
+
+_BUNDLED = Path(__file__).parent / "recipes"
+
+
+class Recipe(BaseModel):
+    """`recipes/default.toml` explains each setting and gives its default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    encoder: str
+    layers: int | None = Field(default=None, ge=1)
+    places: bool
+    freeze_embeddings: bool
+    epochs: int = Field(ge=1)
+    batch_size: int = Field(ge=1)
+    learning_rate: float = Field(gt=0)
+    head_learning_rate: float = Field(gt=0)
+    warmup: float = Field(ge=0, le=1)
+    weight_decay: float = Field(ge=0)
+    dropout: float = Field(ge=0, le=0.9)
+    precision: Literal["auto", "bf16", "fp32"]
+    evaluations_per_epoch: int = Field(ge=1)
+    teacher_share: float = Field(ge=0, le=1)
+    windows: WindowSettings
+
+
+def load_recipe(recipe: str | os.PathLike[str] = "default", **overrides: Any) -> Recipe:
+    """A bundled recipe or a file. What it leaves out is as in `default`; None overrides nothing."""
+    bundled = {path.stem: path for path in sorted(_BUNDLED.glob("*.toml"))}
+    path = bundled.get(str(recipe), Path(recipe))
+    if not path.is_file():
+        raise InputError(path, f"no such recipe; give a TOML file or one of: {', '.join(bundled)}")
+    settings = _merge(_read(bundled["default"]), _read(path))
+    try:
+        Recipe(**settings)
+    except ValidationError as error:
+        raise InputError(path, _explain(error)) from error
+    try:
+        return Recipe(**_merge(settings, {k: v for k, v in overrides.items() if v is not None}))
+    except ValidationError as error:
+        raise SentwiseError(_explain(error)) from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(path, f"not a TOML file: {error}") from error
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = base | changes
+    if isinstance(changes.get("windows"), dict):
+        merged["windows"] = base["windows"] | changes["windows"]
+    return merged
+
+
+def _explain(error: ValidationError) -> str:
+    unknown = ("extra_forbidden", "unexpected_keyword_argument")
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: "
+        + ("no such setting" if fault["type"] in unknown else fault["msg"])
+        for fault in error.errors()
+    )
