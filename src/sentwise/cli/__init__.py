@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from sentwise import __version__
+from sentwise.cli.evaluate import evaluate
 from sentwise.cli.label import label
 from sentwise.cli.messages import reporting_errors
 from sentwise.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (label, train):
+for command in (label, train, evaluate):
     app.command()(reporting_errors(command))
 
 

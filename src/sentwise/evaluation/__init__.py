@@ -1,0 +1,1 @@
+"""Scores against gold labels, comparison of two models, corpus statistics and crowd votes."""
