@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 
 # UTF-32 comes first because its little-endian mark starts with that of UTF-16.
 _MARKS = (
@@ -12,6 +13,9 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+
+# What an XML file may still declare after Windows has saved it as Windows-1252.
+_OFTEN_WRONG = ("utf-8", "ascii", "iso8859-1")
 
 
 def unicode_encoding(head: bytes) -> str:
@@ -59,6 +63,11 @@ class LegacyDecoder:
 
 def _legacy_encoding(sample: bytes) -> str:
     """Windows-1252, unless the bytes clearly say otherwise."""
+    if declared := re.match(rb"""<\?xml[^>]*encoding=["']([\w-]+)""", sample):
+        with suppress(LookupError, ValueError):
+            encoding = declared[1].decode()
+            if codecs.lookup(encoding).name not in _OFTEN_WRONG and b"<".decode(encoding) == "<":
+                return encoding
     try:
         sample.decode()
     except UnicodeDecodeError as error:

@@ -9,9 +9,8 @@ from sentwise.formats.readers.json_values import BadValue, safe_text, string, wr
 from sentwise.formats.readers.labels import is_weight, set_labels
 
 
-def take_sentences(record: dict[str, Any]) -> Document:
-    """A document of the record's sentences. Removes the fields that it uses."""
-    items = record.pop("sentences")
+def take_sentences(items: Any, record: dict[str, Any]) -> Document:
+    """A document of the sentences in `items`. Removes from `record` the fields that it uses."""
     if not isinstance(items, list):
         raise wrong_type('"sentences"', "a list", items)
     if items and isinstance(items[0], dict):

@@ -18,6 +18,7 @@ MAX_WHOLE_FILE = 1_000_000_000
 TOO_LARGE = f"the record is over the limit of {MAX_RECORD:,} characters"
 TOO_DEEP = f"the nesting is over the limit of {MAX_DEPTH} levels"
 TOO_COMPRESSED = f"it unpacks to over the limit of {MAX_EXPANSION} times its size"
+OWN_ENTITIES = "the XML declares entities of its own, which are never expanded"
 
 
 def expands_too_far(packed: int, unpacked: int) -> bool:

@@ -9,7 +9,7 @@ from sentwise.document import NO_TEXT, Document
 from sentwise.errors import InputError
 from sentwise.formats.readers.detection import reader_for
 from sentwise.formats.readers.inputs import Input, Paths, find_inputs, opened, unreadable
-from sentwise.formats.readers.source import Records, Source
+from sentwise.formats.readers.source import Options, Records, Source
 from sentwise.formats.readers.streams import Lookahead, unpacked
 
 _LABELLED_FORMS = (
@@ -41,70 +41,8 @@ def read(
     """
     if part not in ("abstract", "body"):
         raise ValueError(f'part must be "abstract" or "body", not {part!r}')
-    inputs = find_inputs(source)
-    sizes = [file.size for file in inputs if file.size is not None]
-    total = sum(sizes) if len(sizes) == len(inputs) else None
-    consumed = 0
-
-    def advance(count: int) -> None:
-        nonlocal consumed
-        consumed += count
-        if on_progress:
-            on_progress(consumed, total)
-
-    def documents() -> Iterator[Document]:
-        for file in inputs:
-            started, before = False, consumed
-            for record in _records(file, text_column, part, advance):
-                if isinstance(record, Document):
-                    yield record
-                elif isinstance(record, _Stopped):
-                    # Skipping the whole of the only input would pass a failure off as success.
-                    if on_bad_record is None or (len(inputs) == 1 and not started):
-                        raise record.error
-                    on_bad_record(record.error)
-                elif on_bad_record:
-                    on_bad_record(record)
-                else:
-                    raise record
-                started = True
-            if file.size and consumed - before < file.size:
-                advance(file.size - (consumed - before))
-
-    return documents()
-
-
-class _Stopped:
-    """The error past which a file cannot be read."""
-
-    def __init__(self, error: InputError) -> None:
-        self.error = error
-
-
-def _records(
-    file: Input, text_column: str | None, part: str, advance: Callable[[int], None]
-) -> Iterator[Document | InputError | _Stopped]:
-    try:
-        yield from _read_file(file, text_column, part, advance)
-    except InputError as error:
-        yield _Stopped(error)
-
-
-def _read_file(
-    file: Input, text_column: str | None, part: str, advance: Callable[[int], None]
-) -> Records:
-    try:
-        with opened(file) as read_bytes:
-
-            def counted(size: int) -> bytes:
-                block = read_bytes(size)
-                advance(len(block))
-                return block
-
-            source = Source(file.name, unpacked(file.name, Lookahead(counted)), text_column, part)
-            yield from reader_for(source)(source)
-    except OSError as error:
-        raise unreadable(file.name, error) from None
+    records = _read_all(find_inputs(source), Options(text_column, part), on_progress)
+    return _documents(records, on_bad_record)
 
 
 def read_labelled(source: Paths, *, text_column: str | None = None) -> list[Document]:
@@ -115,17 +53,70 @@ def read_labelled(source: Paths, *, text_column: str | None = None) -> list[Docu
     """
     documents = []
     for file in find_inputs(source):
-        found = list(read("-" if file.path is None else file.name, text_column=text_column))
+        found = list(_documents(_read_all([file], Options(text_column, labelled=True))))
         unlabelled = [d for d in found if not any(sentence.gold for sentence in d.sentences)]
         if len(unlabelled) == len(found):
             raise InputError(file.name, f"no sentence has a label. {_LABELLED_FORMS}")
         for document in unlabelled:
-            if document.text.strip() and not _is_placeholder(document):
+            # `label` flags a placeholder such as "[No abstract available]" as no text.
+            if document.text.strip() and NO_TEXT not in document.flags:
                 raise document._origin.error(f"the record has no labels. {_LABELLED_FORMS}")
         documents += found
     return documents
 
 
-def _is_placeholder(document: Document) -> bool:
-    """Whether `label` wrote this record for a text such as "[No abstract available]"."""
-    return NO_TEXT in document.flags
+def _documents(
+    records: Records, on_bad_record: Callable[[InputError], None] | None = None
+) -> Iterator[Document]:
+    for record in records:
+        if isinstance(record, Document):
+            yield record
+        elif on_bad_record:
+            on_bad_record(record)
+        else:
+            raise record
+
+
+def _read_all(
+    inputs: list[Input],
+    options: Options,
+    on_progress: Callable[[int, int | None], None] | None = None,
+) -> Records:
+    sizes = [file.size for file in inputs if file.size is not None]
+    total = sum(sizes) if len(sizes) == len(inputs) else None
+    consumed = 0
+
+    def advance(count: int) -> None:
+        nonlocal consumed
+        consumed += count
+        if on_progress:
+            on_progress(consumed, total)
+
+    for file in inputs:
+        started, end = False, consumed + (file.size or 0)
+        try:
+            for record in _read_file(file, options, advance):
+                started = True
+                yield record
+        except InputError as error:
+            # Skipping the whole of the only input would pass a failure off as success.
+            if len(inputs) == 1 and not started:
+                raise
+            yield error
+        if consumed < end:
+            advance(end - consumed)
+
+
+def _read_file(file: Input, options: Options, advance: Callable[[int], None]) -> Records:
+    try:
+        with opened(file) as read_bytes:
+
+            def counted(size: int) -> bytes:
+                block = read_bytes(size)
+                advance(len(block))
+                return block
+
+            source = Source(file.name, unpacked(file.name, Lookahead(counted)), options)
+            yield from reader_for(source)(source)
+    except OSError as error:
+        raise unreadable(file.name, error) from None

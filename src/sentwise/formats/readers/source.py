@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from pathlib import PurePath
+from typing import NamedTuple
 
 from sentwise.document import Document, Origin
 from sentwise.errors import InputError
@@ -18,17 +19,24 @@ Records = Iterator[Document | InputError]
 BINARY = "this is a binary file, not text in a known format"
 
 
+class Options(NamedTuple):
+    text_column: str | None = None
+    part: str = "abstract"
+    labelled: bool = False
+    """Whether the caller expects sentence labels."""
+
+
 class Source:
     """An input's name, content and reading options. The content can be read once."""
 
-    def __init__(self, name: str, stream: Lookahead, text_column: str | None, part: str) -> None:
+    def __init__(self, name: str, stream: Lookahead, options: Options) -> None:
         self.name = name
-        self.text_column = text_column
-        self.part = part
+        self.options = options
         self.head = stream.head
         self.encoding = unicode_encoding(self.head)
         text = self.head.decode(self.encoding, "replace").lstrip("\ufeff")
         self.head_text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self.head_is_all = stream.head_is_all
         self.stream = io.BufferedReader(stream, BLOCK)
 
     @property

@@ -21,13 +21,13 @@ class Lookahead(io.RawIOBase):
     def __init__(self, read: ReadBytes) -> None:
         self._read = read
         self._failure: InputError | None = None
-        self._ended = False
+        self.head_is_all = False
         self.head = b""
         try:
-            while len(self.head) < BLOCK and not self._ended and not self._has_json_line():
+            while len(self.head) < BLOCK and not self.head_is_all and not self._has_json_line():
                 block = read(BLOCK - len(self.head))
                 self.head += block
-                self._ended = not block
+                self.head_is_all = not block
         except InputError as failure:
             if not self.head:
                 raise
@@ -49,7 +49,7 @@ class Lookahead(io.RawIOBase):
         elif self._failure:
             raise self._failure
         else:
-            block = b"" if self._ended else self._read(size)
+            block = b"" if self.head_is_all else self._read(size)
         buffer[: len(block)] = block
         return len(block)
 
