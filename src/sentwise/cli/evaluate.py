@@ -1,12 +1,14 @@
 """`sentwise evaluate`."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import sentwise
 from sentwise.cli import options
-from sentwise.cli.messages import warn
+from sentwise.cli.messages import say, warn
 from sentwise.cli.options import Device
 
 
@@ -17,6 +19,10 @@ def evaluate(
         str | None, typer.Option(metavar="M2", help="A second model to compare with.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Also write .html or .json."),
+    ] = None,
     renames: Annotated[
         list[str] | None,
         typer.Option(
@@ -30,9 +36,15 @@ def evaluate(
     threads: options.ThreadsOption = None,
 ) -> None:
     """Score a model against gold labels, or compare two models."""
-    import json
+    from dataclasses import replace
+
+    from sentwise.evaluation import saving
+    from sentwise.evaluation.outputs import refuse_overwriting
 
     rename = _parse_renames(renames or [])
+    if output:
+        saving.check_output(output)
+        refuse_overwriting(gold, output)
     scores = sentwise.evaluate(
         gold,
         sentwise.load(model, device=device.value, threads=threads),
@@ -40,9 +52,19 @@ def evaluate(
         rename=rename,
         text_column=text_column,
     )
-    print(json.dumps(scores.to_dict(), indent=2) if as_json else scores, flush=True)
+    if output:
+        replace(scores, _models=(model or "built-in", against or "")).save(output)
+    show(saving.as_json(scores) if as_json else str(scores))
     for hint in scores._hints:
         warn(hint)
+    if output:
+        say(f"Wrote {output}.")
+
+
+def show(text: str) -> None:
+    """Print even where the output's encoding lacks some of the user's characters."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
 
 
 def _parse_renames(pairs: list[str]) -> dict[str, str]:

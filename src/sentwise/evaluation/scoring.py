@@ -46,6 +46,8 @@ class Scores:
     comparison: Comparison | None
     _verdicts: list[Verdict] = field(repr=False, compare=False)
     _hints: list[str] = field(repr=False, compare=False)
+    _models: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """What to call the models on the page."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `sentwise evaluate --json` prints."""
@@ -65,6 +67,12 @@ class Scores:
             "renamed": dict(self.renamed),
         }
         return record | {"comparison": self.comparison.to_dict()} if self.comparison else record
+
+    def save(self, output: str | os.PathLike[str]) -> None:
+        """Write a report (.html) or the JSON (.json), whole or not at all."""
+        from sentwise.evaluation.saving import save
+
+        save(self, output)
 
     def __str__(self) -> str:
         return score_tables(self)
