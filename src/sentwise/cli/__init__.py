@@ -8,13 +8,15 @@ from typing import Annotated
 import typer
 
 from sentwise import __version__
+from sentwise.cli.aggregate import aggregate
+from sentwise.cli.download import download
 from sentwise.cli.evaluate import evaluate
 from sentwise.cli.label import label
 from sentwise.cli.messages import reporting_errors
 from sentwise.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (label, train, evaluate):
+for command in (label, train, evaluate, aggregate, download):
     app.command()(reporting_errors(command))
 
 
