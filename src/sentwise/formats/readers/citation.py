@@ -13,16 +13,22 @@ def citation(
     year: str = "",
     doi: str = "",
     journal: str = "",
+    volume: str = "",
+    issue: str = "",
+    pages: Iterable[str] = (),
     pmid: str = "",
     url: str = "",
     keywords: Iterable[str] = (),
 ) -> dict[str, Any]:
-    """The keys that have a value, always in the same order."""
+    """The keys that have a value, always in the same order. `pages` is the first and last."""
     meta = {
         "authors": [name for author in authors if (name := one_line(author))],
         "year": find_year(year),
         "doi": find_doi(doi),
         "journal": one_line(journal),
+        "volume": volume.strip(),
+        "issue": issue.strip(),
+        "pages": "-".join(dict.fromkeys(filter(None, pages))),
         "pmid": pmid.strip().removeprefix("https://pubmed.ncbi.nlm.nih.gov/").rstrip("/"),
         "url": url.strip(),
         "keywords": [word for keyword in keywords if (word := one_line(keyword))],

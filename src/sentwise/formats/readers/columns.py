@@ -22,6 +22,8 @@ _BIBLIOGRAPHIC = re.compile(
 class Row(NamedTuple):
     cells: list[str]
     origin: Origin
+    extra: tuple[str, ...] = ()
+    """Cells for which the header has no names."""
 
 
 class Columns:
@@ -53,7 +55,9 @@ class Columns:
             **{key: given[key] for key in ("doi", "journal", "pmid", "url")},
         )
         taken = {*used, *(self.roles[key] for key in keys)}
-        if given["year"] and given["year"].removesuffix(".0") != str(meta.get("year")):
+        if year := re.fullmatch(r"([12])[,.\s]?(\d{3})(?:[.,]0+)?", given["year"]):
+            meta["year"] = int(year[1] + year[2])
+        elif given["year"]:
             meta["year"] = given["year"]  # Such as "in press" or "2019-2020".
         for index, (name, cell) in enumerate(zip(self.names, cells, strict=True)):
             if index not in taken and (self.named[index] or cell.strip()):
@@ -78,6 +82,10 @@ class Columns:
         self, file: str, sample: list[list[str]], text_column: str | None, part: str
     ) -> int | None:
         """The column of the text, or None for an export that has titles alone."""
+        sentence = self.roles["sentence"]
+        numbered = sentence is not None and all(row[sentence].strip().isdigit() for row in sample)
+        if numbered and self.roles["text"] is not None:
+            self.roles["sentence"] = None
         found = self.named_text(text_column, part)
         if not found and text_column is None:
             found = self._likely_text(sample)

@@ -23,7 +23,7 @@ def read(source: Source) -> Records:
     header = next(rows)
     if isinstance(header, InputError):
         raise header
-    yield from Table(source, header, rows).documents()
+    yield from Table(source, header, rows, from_workbook=False).documents()
 
 
 def _rows(source: Source, dialect: Dialect) -> Iterator[Row | InputError]:

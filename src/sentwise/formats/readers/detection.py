@@ -30,8 +30,8 @@ _BIBTEX = r"(?im)^[ \t]*@(?:[a-z]+ *[{(][^,=\n]*,\s*[\w-]+\s*=|(?:string|preambl
 
 
 def reader_for(source: Source) -> Callable[[Source], Records]:
-    reader: Callable[[Source], Records]
-    reader = import_module(f"sentwise.formats.readers.{_format(source)}").read
+    module = import_module(f"sentwise.formats.readers.{_format(source)}")
+    reader: Callable[[Source], Records] = module.read
     return reader
 
 
@@ -49,12 +49,12 @@ def _format(source: Source) -> str:
         raise InputError(source.name, BINARY)
     if found := _json_format(text) or _xml_format(source, text):
         return found
-    opening = "\n".join(text.split("\n", 60)[:60])
+    opening = "\n".join(text.split("\n", 60)[:60]).replace("\xa0", " ")
     if "- " in opening or "%0 " in opening or "PT " in opening or "VR " in opening:
         for name, sign in _SIGNS:
             if re.search(sign, opening, re.MULTILINE):
                 return name
-    if _has_header_row(source, opening):
+    if not text.startswith("###") and _has_header_row(source, opening):
         return "delimited"
     if "@" in text and re.search(_BIBTEX, text):
         return "bibtex"
@@ -63,15 +63,15 @@ def _format(source: Source) -> str:
     # These are too broken to be told by content, and must not be labelled as prose.
     if source.suffix in (".jsonl", ".ndjson") or '\n{"' in text[: text.find("\n") + 3]:
         return "json_lines"
-    if source.suffix == ".json" and text.startswith(("{", "[")):
+    if source.suffix == ".json" and re.search(r"(?m)^[{\[]", opening):
         return "json_file"
     return "plain_text"
 
 
 def _is_binary(text: str) -> bool:
     sample = text[:4096]
-    controls = sum(map(sample.count, "\x01\x02\x03\x04\x05\x06\x0e\x0f\x10\x11\x12\x13\x14\x15"))
-    return "\0" in sample or (controls > 2 and controls > len(sample) / 50)
+    controls = sum(map(sample.count, "\0\x01\x02\x03\x04\x05\x06\x0e\x0f\x10\x11\x12\x13\x14\x15"))
+    return controls > 2 and controls > len(sample) / 50
 
 
 def _json_format(text: str) -> str | None:
@@ -122,7 +122,7 @@ def _has_header_row(source: Source, opening: str) -> bool:
 
 def _has_labelled_lines(opening: str) -> bool:
     lines = [line for line in opening.split("\n") if line.strip() and not line.startswith("###")]
-    labels = [m[1] for line in lines if (m := re.match(r"(\w[\w /|&-]{0,39})\t[^\t]*\s*$", line))]
+    labels = [m[1] for line in lines if (m := re.match(r"(\w[\w /|&-]{0,39})\t[^\t]*+\s*$", line))]
     if opening.startswith("###"):
         return len(labels) >= max(1, len(lines) / 2)
     if len(set(labels)) == len(labels) > 2 and all(label.isdigit() for label in labels):

@@ -73,6 +73,9 @@ def _is_table(
         return known == 1 and (asked or (quoted and index == 0))
     if len(header) < 2:
         return False
+    is_pair = delimiter == "\t" and len(header) == 2 and header[0].lower() != "id"
+    if is_pair and " " in header[1] and not known_names(header[1:], source.options.text_column):
+        return False  # A label and its sentence, even if the label is "title".
     fitting = sum(len(row) >= len(header) and not any(row[len(header) :]) for row in body)
     share = fitting / len(body) if body else 1
     if named_as_table:
@@ -84,8 +87,7 @@ def _is_table(
     if known:
         return share >= 0.8 and (bool(body) or known > 2)
     short = all(cell.count(" ") < 3 and not cell.endswith((".", ":")) for cell in header)
-    is_labelled_line = delimiter == "\t" and len(header) == 2 and " " in header[1]
-    return index == 0 and short and len(body) > 1 and share == 1 and not is_labelled_line
+    return index == 0 and short and len(body) > 1 and share == 1
 
 
 def _is_grid(source: Source, rows: list[list[str]], delimiter: str) -> bool:

@@ -31,6 +31,9 @@ def _document(entry: Entry) -> Document:
         year=entry.first("D", "8"),
         doi=entry.first("R"),
         journal=entry.first("J", "B"),
+        volume=entry.first("V"),
+        issue=entry.first("N"),
+        pages=[entry.first("P")],
         url=entry.first("U").partition("\n")[0],
         keywords=[word for line in entry.items("K") for word in line.split(";")],
     )

@@ -24,6 +24,9 @@ def read(source: Source) -> Records:
             year=text_at(record, "dates/year", "dates/pub-dates/date"),
             doi=text_at(record, "electronic-resource-num"),
             journal=text_at(record, "periodical/full-title", "titles/secondary-title"),
+            volume=text_at(record, "volume"),
+            issue=text_at(record, "number"),
+            pages=[text_at(record, "pages")],
             url=text_at(record, "urls/related-urls/url", "urls/web-urls/url"),
             keywords=texts_at(record, "keywords/keyword"),
         )

@@ -95,6 +95,9 @@ def _citation(article: Element) -> dict[str, object]:
         year=text_at(article, "front/article-meta/pub-date/year"),
         doi=_identifier(article, "doi"),
         journal=text_at(article, "front/journal-meta//journal-title"),
+        volume=text_at(article, "front/article-meta/volume"),
+        issue=text_at(article, "front/article-meta/issue"),
+        pages=[text_at(article, f"front/article-meta/{end}") for end in ("fpage", "lpage")],
         pmid=_identifier(article, "pmid"),
         keywords=texts_at(article, "front/article-meta/kwd-group/kwd"),
     )

@@ -39,11 +39,15 @@ def add_citation(document: Document, from_openalex: bool) -> None:
     if from_openalex:  # Its nested catalogue data is many times the size of the abstract.
         document.title = document.title or _text(meta, "display_name")
         meta = {key: value for key, value in meta.items() if not _is_nested(value)}
-    # A user's own value stands, unless the key promises another form.
-    kept = {
-        k: v for k, v in meta.items() if k not in ("authors", "keywords", "doi") or k not in found
+    # A user's own value stands, unless its key promises another form.
+    reformed = {"authors", "keywords", "doi"}
+    if _text(meta, "year") == str(found.get("year")):
+        reformed.add("year")
+    document.meta = found | {
+        key: value
+        for key, value in meta.items()
+        if key not in found or not (value is None or key in reformed)
     }
-    document.meta = found | {k: v for k, v in kept.items() if v is not None or k not in _KEYS}
 
 
 @lru_cache(maxsize=256)
@@ -53,12 +57,14 @@ def _roles(keys: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _text(value: Any, *path: str | int) -> str:
-    """The string or integer at `path` in `value`, or "" if there is none."""
+    """The string or number at `path` in `value`, or "" if there is none."""
     for step in path:
         if isinstance(value, dict):
             value = value.get(step)
         else:
             value = value[0] if step == 0 and isinstance(value, list) and value else None
+    if isinstance(value, float):  # As pandas writes a column of years with gaps.
+        return str(value).removesuffix(".0")
     return str(value) if type(value) in (str, int) else ""
 
 

@@ -104,7 +104,7 @@ def _record(value: Any, number: int, origin: Origin, options: Options) -> Docume
         fields = _fields(tuple(value), options)
         document = _take_text(value, fields)
         document.id = _take_id(value, fields) or str(number)
-        document.title = _title(value.pop(fields.title[0])) if fields.title else ""
+        document.title = _title(value.pop(fields.title[0], None)) if fields.title else ""
         flags = value.get("flags")
         if isinstance(flags, list) and all(flag in (NO_TEXT, NOT_ENGLISH) for flag in flags):
             document.flags = tuple(value.pop("flags"))
@@ -137,7 +137,7 @@ def _take_text(record: dict[str, Any], fields: _Fields) -> Document:
             return Document(text=text)
         if text or key == fields.text[-1]:
             return from_abstract(text)
-    if record.get("labels") and "sentences" in fields.text:
+    if record.get("labels") and ("sentences" in fields.text or not fields.text + fields.title):
         raise BadValue('the record has "labels" but no "sentences"')
     return Document()
 
@@ -148,7 +148,7 @@ def _uninvert(index: Any) -> str:
         isinstance(places, list) and all(type(place) is int for place in places)
         for places in index.values()
     ):
-        raise wrong_type(f'"{_INVERTED_INDEX}"', "words with lists of positions", index)
+        raise BadValue(f'"{_INVERTED_INDEX}" must give each word a list of integers')
     if sum((len(word) + 1) * len(places) for word, places in index.items()) > limits.MAX_RECORD:
         raise BadValue(limits.TOO_LARGE)
     words = sorted((place, word) for word, places in index.items() for place in places)

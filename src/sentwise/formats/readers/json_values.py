@@ -52,7 +52,8 @@ def safe(value: Any, depth: int = 1) -> Any:
 
 
 def wrong_type(what: str, expected: str, value: Any) -> BadValue:
-    found = {dict: "an object", list: "a list"}.get(type(value)) or json.dumps(value)
+    kinds: dict[type, str] = {dict: "an object", list: "a list"}
+    found = kinds.get(type(value)) or json.dumps(value)
     return BadValue(f"{what} must be {expected}, not {found[:40]}")
 
 

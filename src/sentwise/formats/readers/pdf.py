@@ -43,6 +43,8 @@ def read(source: Source) -> Records:
     start, end = _find_abstract(blocks)
     references = [i for i, b in enumerate(blocks) if b.is_title and _REFERENCES.fullmatch(b.text)]
     body = blocks[end : references[-1] if references else None]
+    if end and body and _AFTER_ABSTRACT.match(body[0].text) and len(body[0].text) < 400:
+        del body[0]  # The keywords belong to neither part.
     layout = Layout()
     if start < end and (source.options.part == "abstract" or not body):
         for block in blocks[start:end]:
@@ -107,7 +109,7 @@ def _join(lines: list[Line], words: set[str]) -> str:
     parts = [lines[0].text]
     for line in lines[1:]:
         head = re.search(r"([\w-]*\w)-$", parts[-1][-60:])
-        tail = re.match(r"\w+", line.text)
+        tail = re.match(r"\w{1,2}-\w|\w+", line.text)  # As in "time-of-flight".
         if not (head and tail) or tail[0] in ("and", "or"):  # As in "pre- and postnatal".
             parts.append(" ")
         elif _is_one_word(head[1].lower(), tail[0], words):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from statistics import median
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -98,8 +99,9 @@ def _without_margins(pages: list[list[Line]]) -> list[Line]:
 
 
 def _edge_lines(page: list[Line]) -> list[Line]:
-    """The one or two lines at the top and at the bottom that stand apart from the text."""
+    """The one or two lines at the top and at the bottom that are set apart by space or size."""
     found: list[Line] = []
+    usual_size = median(line.size for line in page) if page else 0
     downwards = sorted(page, key=lambda line: -line.bottom)
     for lines in (downwards, downwards[::-1]):
         for count in range(1, min(len(lines), 4)):
@@ -107,8 +109,12 @@ def _edge_lines(page: list[Line]) -> list[Line]:
                 found += lines[:count]
                 break
         else:
-            found += [line for line in lines[:1] if _PAGE_NUMBER.fullmatch(line.text)]
+            found += [line for line in lines[:1] if _could_be_margin(line, usual_size)]
     return found or (page if len(page) == 1 else [])
+
+
+def _could_be_margin(line: Line, usual_size: float) -> bool:
+    return line.size < 0.95 * usual_size or bool(_PAGE_NUMBER.fullmatch(line.text))
 
 
 def _likeness(line: Line) -> tuple[str, int]:

@@ -19,6 +19,8 @@ def read(source: Source) -> Records:
         if content.tell() > limits.MAX_RECORD:
             raise InputError(source.name, f"read as one plain text, {limits.TOO_LARGE}")
     text = content.getvalue()
-    # An empty export or pipe holds no record, but an empty text file is still a document.
     if text.strip() or source.suffix in (".txt", ".md"):
         yield Document(text=text, id=source.file_name, _origin=Origin(source.name))
+    elif source.suffix not in ("", ".jsonl", ".ndjson"):
+        # An empty pipe or shard just has no records, but an empty export has failed.
+        raise InputError(source.name, "the file is empty")

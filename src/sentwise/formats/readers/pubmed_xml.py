@@ -49,6 +49,9 @@ def _document(record: Element) -> Document:
         doi=text_at(record, "*/ArticleIdList/ArticleId[@IdType='doi']")
         or text_at(work, "ELocationID[@EIdType='doi']"),
         journal=text_at(work, "Journal/Title", "Journal/ISOAbbreviation", "Book/BookTitle"),
+        volume=text_at(work, "Journal/JournalIssue/Volume"),
+        issue=text_at(work, "Journal/JournalIssue/Issue"),
+        pages=[text_at(work, "Pagination/MedlinePgn")],
         pmid=text_at(entry, "PMID"),
         keywords=texts_at(entry, "KeywordList/Keyword"),
     )

@@ -16,7 +16,7 @@ _LOOSE_TAG = re.compile(r"([A-Z][A-Z0-9])[^\S\n]{1,3}-")
 
 
 def read(source: Source) -> Records:
-    standard = re.search(r"(?m)^ *[A-Z]{2}  -", source.head_text)
+    standard = re.search(r"(?m)^ *[A-Z]{2}[ \xa0]{2}[-–]", source.head_text)
     for entry in entries(source, _TAG if standard else _LOOSE_TAG, "TY", "ER"):
         if entry.last_line is None:
             yield _document(entry)
@@ -33,6 +33,9 @@ def _document(entry: Entry) -> Document:
         year=entry.first("PY", "Y1", "DA"),
         doi=entry.first("DO", "DOI", "DI") or _linked_doi(entry),
         journal=entry.first("JF", "T2", "JO", "JA", "J2", "J1"),
+        volume=entry.first("VL"),
+        issue=entry.first("IS"),
+        pages=[entry.first("SP"), entry.first("EP")],
         pmid=_pmid(entry),
         url=entry.first("UR").partition("\n")[0],
         keywords=entry.items("KW"),

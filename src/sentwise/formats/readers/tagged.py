@@ -9,6 +9,9 @@ from sentwise.document import Origin
 from sentwise.formats.readers import limits
 from sentwise.formats.readers.source import Source
 
+# What a word processor or a web page makes of the spaces and the dash after a tag.
+_RETYPED = str.maketrans("\xa0–", " -")
+
 
 class Entry:
     """One record's tags and values, in order. A value keeps its line breaks."""
@@ -56,7 +59,7 @@ def entries(
     has_start = False
     line = ""
     for number, line in source.lines():
-        match = tag_line.match(line)
+        match = tag_line.match(line if line.isascii() else line[:12].translate(_RETYPED))
         tag = match[1] if match else None
         if entry and ((tag == start and has_start) or (end and end in (tag, line.rstrip()))):
             yield entry

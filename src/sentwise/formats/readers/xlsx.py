@@ -87,11 +87,24 @@ def _table(source: Source, sheet: Any, name_sheet: bool) -> Table | None:
     index = find_header([row.cells for row in first], source.options.text_column)
     if index is None:
         return None
-    # A cell cannot slip into the wrong column here, so a note beside the table is just kept.
-    width = max(len(row.cells) for row in first[index:])
-    header = first[index].cells + [""] * (width - len(first[index].cells))
-    body = chain(first[index + 1 :], rows)
-    return Table(source, Row(header, first[index].origin), body, from_workbook=True)
+    header, origin = first[index].cells, first[index].origin
+    header += [""] * (max(len(row.cells) for row in first[index:]) - len(header))
+    # Our writer spreads a text too long for a cell over columns such as "abstract (part 2)".
+    parts = [
+        place
+        for place, name in enumerate(header)
+        if (part := re.fullmatch(r"(.*) \(part \d+\)", name)) and part[1] in header[:place]
+    ]
+    header = [name for place, name in enumerate(header) if place not in parts]
+    body = (_joined(row, parts) for row in chain(first[index + 1 :], rows))
+    return Table(source, Row(header, origin), body, from_workbook=True)
+
+
+def _joined(row: Row, parts: list[int]) -> Row:
+    for place in reversed(parts):
+        if place < len(row.cells):
+            row.cells[place - 1 : place + 1] = [row.cells[place - 1] + row.cells[place]]
+    return row
 
 
 def _rows(source: Source, sheet: Any, unit: str) -> Iterator[Row]:
