@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 import gzip
 import json
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +14,7 @@ from typing import Any
 
 import sentwise
 from sentwise import Document, Sentence
+from sentwise.document import ROLES
 from sentwise.text.headings import allowed_roles
 from sentwise.text.splitting import split
 
@@ -77,3 +80,33 @@ def biorc800(data: Path, part: str) -> list[Document]:
 
 def cs_abstracts(data: Path) -> list[Document]:
     return list(sentwise.read(data / "roles/cs-abstracts/dev.jsonl"))
+
+
+def model_labelled(data: Path) -> list[Document]:
+    """Computing abstracts with the roles in `model-labels.tsv`: CSAbstruct's and ScisummNet's."""
+    papers = _records(data / "summaries/scisummnet/train.jsonl.gz")
+    texts = {
+        "csabstruct": [[s.text for s in d.sentences] for d in csabstruct(data, "train")],
+        "scisummnet": [_sentences(paper["abstract"]) for paper in papers],
+    }
+    documents = []
+    with Path(__file__).with_name("model-labels.tsv").open() as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            sentences = texts[row["source"]][int(row["line"]) - 1]
+            # The roles fit the splitter that they were made with.
+            if len(sentences) == len(row["roles"]):
+                document = Document.from_sentences(sentences, meta={"source": row["source"]})
+                for sentence, letter in zip(document.sentences, row["roles"], strict=True):
+                    sentence.label = ROLES["BOMRCX".index(letter)]
+                documents.append(document)
+    return documents
+
+
+def unseen(documents: list[Document], measured: list[Document]) -> list[Document]:
+    """The documents that share no long sentence with `measured`."""
+
+    def keys(document: Document) -> set[str]:
+        return {re.sub(r"\W", "", s.text.lower()) for s in document.sentences if len(s.text) > 60}
+
+    known = set().union(*map(keys, measured))
+    return [document for document in documents if known.isdisjoint(keys(document))]

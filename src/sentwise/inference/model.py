@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentwise.document import LONG_SENTENCE, NOT_ENGLISH, ROLES, Document, Sentence
+from sentwise.errors import InputError
 from sentwise.inference.folder import ModelFolder
 from sentwise.inference.hardware import thread_count
 from sentwise.inference.runner import Runner, softmax
@@ -32,7 +33,7 @@ class Model:
         threads: int | None = None,
     ) -> None:
         folder = ModelFolder.open(model)
-        self._manifest = folder.manifest
+        self._path, self._manifest = folder.path, folder.manifest
         self._threads = thread_count(threads)
         self._runner = Runner.open(folder, device)
         self._packer = folder.packer()
@@ -99,7 +100,12 @@ class Model:
     def _logits(self, sentences: Sequence[Sentence]) -> tuple[NDArray[np.float32], int]:
         """Calibrated logits, and how many sentences were too long to be read whole."""
         tokens = self._packer.tokenize([sentence.text for sentence in sentences])
-        logits = self._runner.logits(self._packer.windows(tokens))
+        try:
+            logits = self._runner.logits(self._packer.windows(tokens))
+            logits = logits.reshape(len(sentences), len(self.labels))
+        except Exception as error:  # ONNX Runtime's errors share no base.
+            cause = f"the model failed, and its folder may be damaged: {error}"
+            raise InputError(self._path, cause) from error
         return logits / self._manifest.temperature, self._packer.count_cut(tokens)
 
 

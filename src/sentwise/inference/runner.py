@@ -59,8 +59,7 @@ class Runner:
             runner = cls(folder.path / GPU_GRAPH, _CUDA)
             # Missing libraries and unsupported cards show only in a first run.
             ids = np.array([folder.manifest.start_id, folder.manifest.separator_id], np.int64)
-            places, rows = np.zeros((2, 3), np.int64), np.ones(1, np.int64)
-            runner.logits([Window(ids=ids, places=places, sentences=range(1), rows=rows)])
+            runner.logits([Window(ids=ids, sentences=range(1), rows=np.ones(1, np.int64))])
         except Exception as error:
             raise refusal(f"it does not work here ({error}). Check the driver") from error
         if runner.device != "cuda":
@@ -73,7 +72,7 @@ class Runner:
         Each window has a call of its own: int8 takes its scales from all that a call holds, so
         this keeps labels independent of other documents, and it needs no padding.
         """
-        feeds = ({"ids": w.ids, "places": w.places, "rows": w.rows} for w in windows)
+        feeds = ({"ids": w.ids, "rows": w.rows} for w in windows)
         return np.concatenate([self._session.run(["logits"], feed)[0] for feed in feeds])
 
 

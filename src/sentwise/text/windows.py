@@ -12,11 +12,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-# A sentence's place is three numbers below PLACE_STEPS: its count from the window's start,
-# its count from the document's end, and how far through the document it stands.
-PLACE_STEPS = 16
-PLACE_IDS = 3 * PLACE_STEPS
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WindowSettings:
@@ -53,8 +48,6 @@ class Window:
     """`[start] sentence [separator] sentence [separator] ...` (Cohan et al., section 2)."""
 
     ids: NDArray[np.int64]
-    places: NDArray[np.int64]
-    """For each token, the three ids of its sentence's place."""
     sentences: range
     """The document's sentences that take their label from this window. The rest are context."""
     rows: NDArray[np.int64]
@@ -78,26 +71,11 @@ def pack(
         if not own:
             continue
         tokens = chain([start], *((*kept[index], separator) for index in span))
-        sizes = np.diff(edges[span.start : span.stop + 1])
-        sizes[0] += 1
         yield Window(
             ids=np.fromiter(tokens, np.int64),
-            places=np.repeat(_places(span, len(kept)), sizes, axis=0),
             sentences=own,
             rows=np.array(edges[own.start + 1 : own.stop + 1], np.int64) - edges[span.start],
         )
-
-
-def _places(span: range, total: int) -> NDArray[np.int64]:
-    places = [
-        (
-            (index - span.start) % PLACE_STEPS,
-            PLACE_STEPS + min(total - 1 - index, PLACE_STEPS - 1),
-            2 * PLACE_STEPS + (2 * index + 1) * PLACE_STEPS // (2 * total),
-        )
-        for index in span
-    ]
-    return np.array(places, np.int64)
 
 
 def _halve(span: range, edges: list[int], settings: WindowSettings) -> Iterator[range]:

@@ -138,7 +138,7 @@ def _layer(config: Any, number: int) -> Layer:
 def bias_by_distance(
     anatomy: Anatomy, layer: Layer, encoder: torch.nn.Module, length: int
 ) -> torch.Tensor | None:
-    """What a layer adds to its attention scores: row `length - 1 + key - query`, a column a head."""
+    """Added to attention scores: row `length - 1 + key - query`, a column a head."""
     distance = torch.arange(1 - length, length)
     if layer.reach is not None:
         return torch.where(distance.abs() > layer.reach, -1e4, 0.0)[:, None]

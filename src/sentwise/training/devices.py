@@ -1,16 +1,10 @@
-"""Choose the device and the precision for training, and tune the process for a CPU."""
+"""Choose the device and the precision for training."""
 
 from __future__ import annotations
-
-import ctypes
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import torch
 
 from sentwise.errors import SentwiseError
-from sentwise.inference.hardware import thread_count
 
 
 def choose_device(asked: str) -> torch.device:
@@ -43,24 +37,3 @@ def choose_precision(asked: str, device: torch.device) -> torch.dtype:
     else:
         native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     return torch.bfloat16 if native else torch.float32
-
-
-@contextmanager
-def tuned_process(threads: int | None) -> Iterator[None]:
-    """Set torch's threads for the block, and leave the caller's random numbers as they were."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(thread_count(threads))
-    _keep_freed_memory()
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        torch.set_num_threads(before)
-
-
-def _keep_freed_memory() -> None:
-    """glibc gives each step's activations back to the kernel, and the next step faults them in."""
-    trim_threshold, mmap_threshold = -1, -3
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(trim_threshold, 2**31 - 1)
-        mallopt(mmap_threshold, 2**28)

@@ -34,7 +34,7 @@ def start_model(recipe: Recipe, labels: Sequence[str]) -> tuple[JointModel, Pack
     else:
         encoder, packer = _load_pretrained(recipe)
         encoder = _keep_layers(encoder, recipe)
-    model = JointModel(encoder, len(labels), places=recipe.places, dropout=recipe.dropout)
+    model = JointModel(encoder, len(labels), dropout=recipe.dropout)
     if earlier:
         _inherit(model, labels, *earlier)
     encoder.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
@@ -51,8 +51,7 @@ def load_torch_model(folder: ModelFolder) -> JointModel:
             state = safetensors.torch.load(folder.read(files.WEIGHTS))
         else:
             state = read_weights(folder.read(files.GRAPH))
-        places = "place_table" in state
-        model = JointModel(_blank_encoder(config), len(folder.manifest.labels), places=places)
+        model = JointModel(_blank_encoder(config), len(folder.manifest.labels))
         model.load_state_dict({name: state[name] for name in model.state_dict()})
     except (KeyError, RuntimeError, TypeError, ValueError, safetensors.SafetensorError) as error:
         cause = f"{files.ENCODER_CONFIG} or the weights are damaged: {_first_line(error)}"
@@ -130,9 +129,7 @@ def _without_pooler(encoder: Any) -> Any:
 def _inherit(
     model: JointModel, labels: Sequence[str], earlier: JointModel, earlier_labels: Sequence[str]
 ) -> None:
-    """Carry over the places, the head's hidden layer and the rows of labels of the same name."""
-    if model.place_table is not None and earlier.place_table is not None:
-        model.place_table.copy_(earlier.place_table)
+    """Carry over the head's hidden layer and the rows of labels of the same name."""
     model.hidden.load_state_dict(earlier.hidden.state_dict())
     rows = {label.casefold(): row for row, label in enumerate(earlier_labels)}
     for row, label in enumerate(labels):

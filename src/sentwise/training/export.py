@@ -16,7 +16,7 @@ from sentwise.training.corpus import Example, Targets
 from sentwise.training.graph import build_graph
 from sentwise.training.graph_builder import Precision
 from sentwise.training.joint import JointModel
-from sentwise.training.loop import in_parts
+from sentwise.training.streams import Streams
 
 _WINDOWS_CHECKED_EXACTLY = 4
 _EXACT_TOLERANCE = 1e-3
@@ -36,17 +36,22 @@ class Export:
     """The share of dev sentences to which the graph and torch give the same label."""
 
 
-@torch.no_grad()
-def torch_logits(model: JointModel, examples: Sequence[Example]) -> NDArray[np.float32]:
-    parts = in_parts(examples, model.output.weight.device)
-    return torch.cat([model([example.window for example in part]) for part in parts]).cpu().numpy()
+def torch_logits(
+    model: JointModel, examples: Sequence[Example], streams: Streams
+) -> NDArray[np.float32]:
+    @torch.no_grad()
+    def predict(part: list[Example], _: int) -> torch.Tensor:
+        logits: torch.Tensor = model([example.window for example in part])
+        return logits
+
+    return torch.cat(list(streams.map(predict, examples))).cpu().numpy()
 
 
-def export(model: JointModel, dev: Sequence[Example], tokens: int) -> Export:
+def export(model: JointModel, dev: Sequence[Example], tokens: int, streams: Streams) -> Export:
     """The smallest graph that stays true to the torch model on dev."""
     model.eval().precision = torch.float32
     _check_against_transformers(model, dev[:_WINDOWS_CHECKED_EXACTLY], tokens)
-    expected = torch_logits(model, dev)
+    expected = torch_logits(model, dev, streams)
     precisions: tuple[Precision, ...] = ("int8", "mixed", "fp32")
     for precision in precisions:
         graph = build_graph(model, tokens, precision).serialise()

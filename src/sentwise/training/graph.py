@@ -8,7 +8,7 @@ from sentwise.training.joint import JointModel
 
 
 def build_graph(model: JointModel, tokens: int, precision: Precision) -> GraphBuilder:
-    """A graph from `ids`, `places` and `rows` to the `logits` and `vectors` of those rows."""
+    """A graph from `ids` and `rows` to the `logits` and `vectors` of those rows."""
     return _JointGraph(model, tokens, precision).build()
 
 
@@ -41,10 +41,6 @@ class _JointGraph:
     def _embed(self) -> str:
         graph, anatomy = self.graph, self.anatomy
         x = graph.lookup(f"encoder.{anatomy.words}", "ids")
-        if self.model.place_table is not None:
-            for column in range(3):
-                ids = graph.add("Gather", "places", graph.integers(column), axis=1)
-                x = graph.add("Add", x, graph.add("Gather", graph.weight("place_table"), ids))
         if anatomy.positions:
             positions = graph.add("Add", self.positions, graph.integers(anatomy.first_position))
             table = graph.weight(f"encoder.{anatomy.positions}.weight")
@@ -93,6 +89,9 @@ class _JointGraph:
             return None
         keys = graph.add("Add", self.positions, graph.integers(self.tokens - 1))
         distance = graph.add("Sub", keys, graph.add("Unsqueeze", asking, graph.integers([1])))
+        if self.anatomy.distance_buckets:
+            # No node reads it, but torch weights are rebuilt from the graph.
+            graph.weight(f"encoder.{self.anatomy.distance_buckets}.weight")
         # Named by what it holds, so that layers with the same bias share one computation.
         by_head = graph.floats(f"bias_by_distance.{layer.reach}", table.T[None])
         return graph.add("Gather", by_head, distance, axis=2)

@@ -94,11 +94,7 @@ class GraphBuilder:
         if beside:
             for tensor in tensors:
                 _borrow(tensor, *beside)
-        shapes: dict[str, list[str | int]] = {
-            "ids": ["tokens"],
-            "places": ["tokens", 3],
-            "rows": ["sentences"],
-        }
+        shapes = {"ids": ["tokens"], "rows": ["sentences"]}
         graph = helper.make_graph(
             list(self._nodes.values()),
             "sentwise",

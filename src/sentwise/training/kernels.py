@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 import platform
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 # oneDNN compiles a kernel for each new shape, so attention sees only multiples of this.
 _ATTENTION_STEP = 16
+_DROPOUT_BITS: ContextVar[np.random.PCG64] = ContextVar("dropout_bits")
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Tensor:
@@ -55,18 +58,26 @@ class _OneDnnLinear(torch.autograd.Function):
         return _onednn(grad.contiguous(), weight.T), weight_grad, bias_grad
 
 
+def seed_dropout(*entropy: int) -> None:
+    """Fix this thread's next masks, whatever other threads draw meanwhile."""
+    bits = np.random.PCG64(entropy)
+    _DROPOUT_BITS.set(bits)
+    if torch.cuda.is_initialized():
+        torch.cuda.manual_seed(int(bits.random_raw()))
+
+
 def dropout(x: Tensor, rate: float) -> Tensor:
-    """Dropout that takes eight draws from each random word, as the CPU's generator is slow."""
+    """Dropout that takes eight draws from each random word, as torch's CPU generator is slow."""
     if not rate or not x.is_cpu:
         return functional.dropout(x, rate)
-    words = torch.empty(-(-x.numel() // 8), dtype=torch.int64).random_(-(2**63), None)
+    words = _DROPOUT_BITS.get().random_raw(-(-x.numel() // 8))
     dropped = round(rate * 256)
-    keep = words.view(torch.uint8)[: x.numel()].view(x.shape) >= dropped
-    return x * keep.view(torch.uint8).to(x.dtype).mul_(256 / (256 - dropped))
+    keep = (words.view(np.uint8)[: x.numel()] >= dropped).view(np.uint8)
+    return x * torch.from_numpy(keep).view(x.shape).to(x.dtype).mul_(256 / (256 - dropped))
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
-    """Attention within one window. Each tensor is (tokens, heads, size); `bias` is (heads, q, k)."""
+    """Attention in a window. Tensors are (tokens, heads, size); `bias` is (heads, q, k)."""
     query, key, value = (part.transpose(0, 1) for part in (query, key, value))
     mask = None if bias is None else bias.to(query.dtype)
     if not (query.is_cpu and query.dtype == torch.bfloat16):

@@ -6,10 +6,10 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 import numpy as np
 import torch
@@ -17,15 +17,12 @@ from torch import Tensor, nn
 
 from sentwise.errors import SentwiseError
 from sentwise.training.checkpoint import Checkpoint
+from sentwise.training.kernels import seed_dropout
 from sentwise.training.progress import Reporter
 from sentwise.training.recipe import Recipe
-
-# An example's length is its number of tokens.
-Example = TypeVar("Example", bound=Sized)
+from sentwise.training.streams import Example, Streams
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
-# A larger batch is computed in parts of this size, so that memory does not grow with it.
-_TOKENS_AT_ONCE = {"cpu": 4096, "cuda": 16384}
 
 
 @dataclass(kw_only=True)
@@ -43,6 +40,7 @@ class Loop(Generic[Example]):
     seed: int
     checkpoint: Checkpoint
     reporter: Reporter
+    streams: Streams
 
     step: int = 0
     scores: list[tuple[int, float]] = field(default_factory=list)
@@ -104,16 +102,25 @@ class Loop(Generic[Example]):
             done = 0
 
     def _learn(self, batch: list[Example]) -> float:
-        # Seeded by the step, so that a checkpoint needs no generator's state.
-        torch.manual_seed(int(np.random.SeedSequence([self.seed, self.step]).generate_state(1)[0]))
         self.model.train()
         weight = self.weight(batch)
-        total = 0.0
-        for part in in_parts(batch, next(self.model.parameters()).device):
+        parameters = list(self._trained.values())
+
+        def differentiate(part: list[Example], number: int) -> tuple[float, tuple[Tensor, ...]]:
+            # Seeded by the step, so that a checkpoint needs no generator's state.
+            seed_dropout(self.seed, self.step, number)
             loss = self.loss(part) / weight
-            loss.backward()
-            total += loss.item()
-        norm = nn.utils.clip_grad_norm_(self._trained.values(), 1.0, foreach=True)
+            return loss.item(), torch.autograd.grad(loss, parameters, materialize_grads=True)
+
+        total = 0.0
+        for loss, gradients in self.streams.map(differentiate, batch):
+            total += loss
+            for parameter, gradient in zip(parameters, gradients, strict=True):
+                if parameter.grad is None:
+                    parameter.grad = gradient.contiguous()
+                else:
+                    parameter.grad += gradient
+        norm = nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
         if not math.isfinite(total + norm.item()):
             cause = f"The loss stopped being finite at step {self.step + 1}."
             raise SentwiseError(f"{cause} Try a lower learning rate.")
@@ -131,7 +138,6 @@ class Loop(Generic[Example]):
         times, steps = self.recipe.evaluations_per_epoch, self._epoch_steps
         return self.step * times // steps > (self.step - 1) * times // steps
 
-    @torch.no_grad()
     def _evaluate(self) -> None:
         self.model.eval()
         score = self.score()
@@ -150,19 +156,6 @@ class Loop(Generic[Example]):
         groups = {f"optimizer.{number}": values for number, values in state.items()}
         groups |= {"model": self._trained, "best": self._best}
         self.checkpoint.save(groups, {"step": self.step, "scores": self.scores})
-
-
-def in_parts(examples: Sequence[Example], device: torch.device) -> Iterator[list[Example]]:
-    """Runs of examples that are small enough to compute at once."""
-    part: list[Example] = []
-    tokens = 0
-    for example in examples:
-        if part and tokens + len(example) > _TOKENS_AT_ONCE[device.type]:
-            yield part
-            part, tokens = [], 0
-        part.append(example)
-        tokens += len(example)
-    yield part
 
 
 @contextmanager

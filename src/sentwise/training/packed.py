@@ -41,7 +41,7 @@ class PackedPass:
     dtype: torch.dtype
     dropout: float
 
-    def __call__(self, windows: Sequence[Window], places: Tensor | None) -> Tensor:
+    def __call__(self, windows: Sequence[Window]) -> Tensor:
         """The last layer's vectors at each window's `rows`."""
         lengths = [len(window.ids) for window in windows]
         starts = np.cumsum([0, *lengths[:-1]])
@@ -55,7 +55,7 @@ class PackedPass:
 
         tokens = select([np.arange(length) for length in lengths], _TOKEN_STEP)
         separators = select([window.rows for window in windows], _ROW_STEP)
-        x = self._embed(windows, tokens, places)
+        x = self._embed(windows, tokens)
         *lower, last = self.anatomy.layers
         for layer in lower:
             x = self._layer(layer, x, tokens, tokens)
@@ -64,17 +64,14 @@ class PackedPass:
         return self._norm(self.anatomy.final_norm, x)[: sum(separators.counts)]
 
     def _join(self, arrays: list[NDArray[np.int64]], step: int) -> Tensor:
-        spare = np.zeros((-sum(map(len, arrays)) % step, *arrays[0].shape[1:]), np.int64)
+        spare = np.zeros(-sum(map(len, arrays)) % step, np.int64)
         device = self._weight(self.anatomy.words).device
         return torch.from_numpy(np.concatenate([*arrays, spare])).to(device)
 
-    def _embed(self, windows: Sequence[Window], tokens: _Rows, places: Tensor | None) -> Tensor:
+    def _embed(self, windows: Sequence[Window], tokens: _Rows) -> Tensor:
         anatomy = self.anatomy
         ids = self._join([window.ids for window in windows], _TOKEN_STEP)
         x = functional.embedding(ids, self._weight(anatomy.words))
-        if places is not None:
-            place_ids = self._join([window.places for window in windows], _TOKEN_STEP)
-            x = x + functional.embedding(place_ids, places).sum(1)
         if anatomy.positions:
             positions = tokens.positions + anatomy.first_position
             x = x + functional.embedding(positions, self._weight(anatomy.positions))

@@ -22,7 +22,6 @@ class Recipe(BaseModel):
 
     encoder: str
     layers: int | None = Field(default=None, ge=1)
-    places: bool
     freeze_embeddings: bool
     epochs: int = Field(ge=1)
     batch_size: int = Field(ge=1)

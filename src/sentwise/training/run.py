@@ -24,7 +24,7 @@ from sentwise.text.segment import segment
 from sentwise.training.card import describe_corpus, write_card
 from sentwise.training.checkpoint import Checkpoint
 from sentwise.training.corpus import Example, Targets, find_labels, make_examples
-from sentwise.training.devices import choose_device, choose_precision, tuned_process
+from sentwise.training.devices import choose_device, choose_precision
 from sentwise.training.distillation import teach
 from sentwise.training.encoders import start_model
 from sentwise.training.export import export, torch_logits
@@ -33,6 +33,7 @@ from sentwise.training.loop import Loop
 from sentwise.training.progress import Reporter
 from sentwise.training.recipe import Recipe, load_recipe
 from sentwise.training.saving import check_destination, write_folder
+from sentwise.training.streams import Streams
 
 
 def train(
@@ -87,7 +88,7 @@ def train(
     labels = find_labels(lessons, corpora["Dev"])
     reporter.say(f"Labels: {', '.join(map(repr, labels))}")
 
-    with tuned_process(threads):
+    with Streams(where, thread_count(threads)) as streams, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         model, packer = start_model(plan, labels)
         model.to(where).precision = choose_precision(plan.precision, where)
@@ -101,8 +102,8 @@ def train(
             reporter.say(f"{cut:,} sentences have over {limit} tokens and are read up to there.")
         run = plan.model_dump() | {"seed": seed, "data": _fingerprint(examples, dev_examples)}
         checkpoint = Checkpoint(out.parent / f"{out.name}.checkpoint", run | {"labels": labels})
-        _fit(model, examples, dev_examples, plan, seed, checkpoint, resume, reporter)
-        exported = export(model.cpu(), dev_examples, packer.settings.tokens)
+        _fit(model, examples, dev_examples, plan, seed, checkpoint, resume, reporter, streams)
+        exported = export(model, dev_examples, packer.settings.tokens, streams)
 
     manifest = Manifest(
         labels=labels,
@@ -118,7 +119,7 @@ def train(
     contents = {
         files.GRAPH: exported.graph,
         files.GPU_GRAPH: exported.gpu_graph,
-        files.WEIGHTS: safetensors.torch.save(model.state_dict()),
+        files.WEIGHTS: safetensors.torch.save(model.cpu().state_dict()),
         files.TOKENIZER: packer.tokenizer.to_str().encode(),
         files.ENCODER_CONFIG: model.encoder.config.to_json_string().encode(),
         files.CARD: card.encode(errors="replace"),
@@ -143,6 +144,7 @@ def _fit(
     checkpoint: Checkpoint,
     must_resume: bool,
     reporter: Reporter,
+    streams: Streams,
 ) -> None:
     def loss(batch: Sequence[Example]) -> torch.Tensor:
         logits = model([example.window for example in batch])
@@ -153,11 +155,12 @@ def _fit(
         examples=examples,
         loss=loss,
         weight=lambda batch: float(Targets.join(batch).weights.sum()),
-        score=lambda: Targets.join(dev).accuracy(torch_logits(model, dev)),
+        score=lambda: Targets.join(dev).accuracy(torch_logits(model, dev, streams)),
         recipe=recipe,
         seed=seed,
         checkpoint=checkpoint,
         reporter=reporter,
+        streams=streams,
     )
     if checkpoint.path.exists():
         differences = ", ".join(checkpoint.differences())

@@ -39,11 +39,12 @@ def write_folder(out: Path, manifest: Manifest, contents: dict[str, bytes]) -> N
         new, old = work / "new", work / "old"
         try:
             if out.exists():
-                shutil.copytree(out, new, symlinks=True, ignore=shutil.ignore_patterns(*contents))
+                shutil.copytree(out, new, symlinks=True)
             new.mkdir(exist_ok=True)
+            for name in (*contents, files.MANIFEST):
+                (new / name).unlink(missing_ok=True)  # It may be a link to another model's file.
             for name, content in contents.items():
                 (new / name).write_bytes(content)
-            (new / files.MANIFEST).unlink(missing_ok=True)
             replace(manifest, checksums=checksums).write(new)
             if out.exists():
                 out.rename(old)
