@@ -26,9 +26,9 @@ from sentwise.training import train
 from sentwise.training.corpus import Example, Targets, find_labels, make_examples
 from sentwise.training.devices import choose_precision
 from sentwise.training.encoders import start_model
-from sentwise.training.joint import JointModel
 from sentwise.training.loop import Loop
 from sentwise.training.recipe import load_recipe
+from sentwise.training.sentence_model import SentenceModel
 
 SETTINGS = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "batch_size": 8}
 
@@ -36,7 +36,7 @@ SETTINGS = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "batch_size": 8
 class Padded(torch.nn.Module):
     """The joint model as one would write it for the Trainer."""
 
-    def __init__(self, model: JointModel) -> None:
+    def __init__(self, model: SentenceModel) -> None:
         super().__init__()
         self.model = model
 

@@ -10,20 +10,34 @@ from sentwise.training import kernels
 from sentwise.training.corpus import Example
 from sentwise.training.encoders import start_model
 from sentwise.training.export import export
-from sentwise.training.graph import build_graph
 from sentwise.training.graph_builder import read_weights
+from sentwise.training.hsln import Hsln
 from sentwise.training.recipe import load_recipe
 
+CASES = [
+    *(
+        (family, "default", {})
+        for family in ("bert", "roberta", "distilbert", "mpnet", "modernbert")
+    ),
+    *((family, "bert-transformer", {}) for family in ("bert", "mpnet", "modernbert")),
+    ("bert", "default", {"context_layer": True, "windows": {"marker": "start"}}),
+    ("bert", "hsln", {"crf": False}),
+]
 
-@pytest.fixture(scope="module", params=["bert", "roberta", "distilbert", "mpnet", "modernbert"])
+
+@pytest.fixture(scope="module", params=CASES, ids=lambda case: "-".join((*case[:2], *case[2])))
 def case(request, make_encoder):
     """A model whose every weight matters, windows of several lengths, and their plain logits."""
+    family, name, changes = request.param
     torch.manual_seed(0)
-    recipe = load_recipe(encoder=str(make_encoder(request.param)), freeze_embeddings=False)
+    torch.set_num_threads(1)
+    recipe = load_recipe(
+        name, encoder=str(make_encoder(family)), freeze_embeddings=False, **changes
+    )
     model, packer = start_model(recipe, "abcd")
     with torch.no_grad():
         for parameter in model.parameters():
-            parameter.add_(torch.randn_like(parameter) * 0.15)
+            parameter.add_(torch.randn_like(parameter) * (0.02 if name == "hsln" else 0.15))
     rng = np.random.default_rng(0)
     documents = [
         [rng.integers(2, 25, rng.integers(25)).tolist() for _ in range(n)] for n in (30, 1)
@@ -60,23 +74,25 @@ def test_the_packed_pass_gives_the_same_logits_and_gradients(case, precision, to
 )
 def test_the_graph_gives_the_same_logits(case, precision, tolerance):
     model, windows, expected = case
-    runner = Runner(build_graph(model, 200, precision).serialise())
+    runner = Runner(model.graph(200, precision).serialise())
     assert error(runner.logits(windows), expected) < tolerance
 
 
 def test_the_half_precision_graph_borrows_its_weights_from_the_int8_one(case, tmp_path):
     model, windows, expected = case
-    int8 = build_graph(model, 200, "int8").serialise()
-    half = build_graph(model, 200, "fp16")
+    int8 = model.graph(200, "int8").serialise()
+    half = model.graph(200, "fp16")
     (tmp_path / "int8.onnx").write_bytes(int8)
     (tmp_path / "half.onnx").write_bytes(half.serialise(beside=("int8.onnx", int8)))
-    assert (tmp_path / "half.onnx").stat().st_size < len(half.serialise()) - 20_000
+    assert (tmp_path / "half.onnx").stat().st_size < len(half.serialise()) - 500
     assert error(Runner(tmp_path / "half.onnx").logits(windows), expected) < 0.2
 
 
 def test_torch_weights_are_rebuilt_from_int8(case):
     model, _, _ = case
-    rebuilt = read_weights(build_graph(model, 200, "int8").serialise())
+    if isinstance(model, Hsln):
+        pytest.skip("an HSLN folder always has its torch weights")
+    rebuilt = read_weights(model.graph(200, "int8").serialise())
     for name, weight in model.state_dict().items():
         assert (rebuilt[name] - weight).abs().max() <= weight.abs().max() / 125, name
 

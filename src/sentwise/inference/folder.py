@@ -9,6 +9,7 @@ import re
 import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from tokenizers import Tokenizer
 
@@ -18,6 +19,7 @@ from sentwise.text.windows import WindowSettings
 
 FORMAT_VERSION = 1
 BUILTIN = "builtin"
+Architecture = Literal["joint", "apart", "hsln"]
 
 MANIFEST = "sentwise.json"
 TOKENIZER = "tokenizer.json"
@@ -34,6 +36,7 @@ class Manifest:
 
     format_version: int = FORMAT_VERSION
     task: str = "roles"
+    architecture: Architecture
     labels: tuple[str, ...]
     windows: WindowSettings
     start_id: int
@@ -141,6 +144,7 @@ def _read_manifest(folder: Path) -> Manifest:
             raise ValueError("the labels are a list of names")
         return Manifest(
             format_version=version,
+            architecture=fields.get("architecture", "joint"),
             labels=tuple(fields["labels"]),
             windows=WindowSettings(**fields["windows"]),
             start_id=fields["start_id"],

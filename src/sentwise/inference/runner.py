@@ -10,6 +10,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from sentwise.errors import InputError, SentwiseError
+from sentwise.inference.crf import log_marginals
 from sentwise.inference.folder import GPU_GRAPH, GRAPH, ModelFolder
 from sentwise.text.windows import Window
 
@@ -30,6 +31,8 @@ class Runner:
             source, options, providers=[provider], enable_fallback=False
         )
         self.device = "cuda" if _CUDA in self._session.get_providers() else "cpu"
+        has_crf = any(output.name == "crf" for output in self._session.get_outputs())
+        self._outputs = ["logits", "crf"] if has_crf else ["logits"]
 
     @classmethod
     def open(cls, folder: ModelFolder, device: str) -> Runner:
@@ -59,7 +62,7 @@ class Runner:
             runner = cls(folder.path / GPU_GRAPH, _CUDA)
             # Missing libraries and unsupported cards show only in a first run.
             ids = np.array([folder.manifest.start_id, folder.manifest.separator_id], np.int64)
-            runner.logits([Window(ids=ids, sentences=range(1), rows=np.ones(1, np.int64))])
+            runner.logits([Window(ids=ids, sentences=range(1), rows=np.zeros(1, np.int64))])
         except Exception as error:
             raise refusal(f"it does not work here ({error}). Check the driver") from error
         if runner.device != "cuda":
@@ -72,8 +75,13 @@ class Runner:
         Each window has a call of its own: int8 takes its scales from all that a call holds, so
         this keeps labels independent of other documents, and it needs no padding.
         """
-        feeds = ({"ids": w.ids, "rows": w.rows} for w in windows)
-        return np.concatenate([self._session.run(["logits"], feed)[0] for feed in feeds])
+        parts = []
+        for window in windows:
+            logits, *crf = self._session.run(
+                self._outputs, {"ids": window.ids, "rows": window.rows}
+            )
+            parts.append(log_marginals(logits, *crf) if crf else logits)
+        return np.concatenate(parts)
 
 
 def softmax(logits: NDArray[np.float32]) -> NDArray[np.float64]:

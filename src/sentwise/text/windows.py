@@ -20,6 +20,8 @@ class WindowSettings:
     method: Literal["overlap", "halve"] = "overlap"
     tokens: int = 512
     """The most tokens in a window, special ones included."""
+    marker: Literal["separator", "start"] = "separator"
+    """The token that stands for a sentence. "start" puts one before each (footnote 2)."""
     overlap: int = 128
     """For "overlap": the most tokens that a window repeats from the one before."""
     sentences: int = 10
@@ -30,6 +32,8 @@ class WindowSettings:
     def __post_init__(self) -> None:
         if self.method not in ("overlap", "halve"):
             raise ValueError(f'the method is "overlap" or "halve", not {self.method!r}')
+        if self.marker not in ("separator", "start"):
+            raise ValueError(f'the marker is "separator" or "start", not {self.marker!r}')
         sizes = (self.tokens, self.overlap, self.sentences, self.sentence_tokens)
         if not all(isinstance(size, int) for size in sizes):
             raise ValueError("window sizes are whole numbers")
@@ -40,7 +44,7 @@ class WindowSettings:
 
     @property
     def longest_sentence(self) -> int:
-        return min(self.sentence_tokens, self.tokens - 2)
+        return min(self.sentence_tokens, self.tokens - (3 if self.marker == "start" else 2))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,7 +55,7 @@ class Window:
     sentences: range
     """The document's sentences that take their label from this window. The rest are context."""
     rows: NDArray[np.int64]
-    """Where the separators of `sentences` stand in `ids`."""
+    """Where the markers of `sentences` stand in `ids`."""
 
 
 def pack(
@@ -60,8 +64,11 @@ def pack(
     """Windows over tokenised sentences, which between them label each one once, in order."""
     if not sentences:
         return
-    kept = [ids[: settings.longest_sentence] for ids in sentences]
-    edges = [0, *accumulate(len(ids) + 1 for ids in kept)]
+    opens_each = settings.marker == "start"
+    before_each, before_all = ((start,), ()) if opens_each else ((), (start,))
+    kept = [(*before_each, *ids[: settings.longest_sentence], separator) for ids in sentences]
+    edges = [0, *accumulate(map(len, kept))]
+    markers = edges[:-1] if opens_each else edges[1:]
     if settings.method == "halve":
         spans = labelled = list(_halve(range(len(kept)), edges, settings))
     else:
@@ -70,11 +77,11 @@ def pack(
     for span, own in zip(spans, labelled, strict=True):
         if not own:
             continue
-        tokens = chain([start], *((*kept[index], separator) for index in span))
+        tokens = chain(before_all, *kept[span.start : span.stop])
         yield Window(
             ids=np.fromiter(tokens, np.int64),
             sentences=own,
-            rows=np.array(edges[own.start + 1 : own.stop + 1], np.int64) - edges[span.start],
+            rows=np.array(markers[own.start : own.stop], np.int64) - edges[span.start],
         )
 
 

@@ -32,6 +32,8 @@ def write_card(
     settings = recipe.model_dump(exclude_none=True) | {"seed": seed}
     if Path(recipe.encoder).exists():
         settings["encoder"] = Path(recipe.encoder).resolve().name
+    if recipe.word_vectors:
+        settings["word_vectors"] = Path(recipe.word_vectors).name
     sources = "\n".join(f"- {role}: {description}" for role, description in data.items())
     rows = "\n".join(f"| `{key}` | {value} |" for key, value in settings.items())
     language = "It flags text that is not English." if manifest.language else ""

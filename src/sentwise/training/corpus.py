@@ -14,6 +14,7 @@ from sentwise.document import ROLES, Document, Sentence
 from sentwise.errors import InputError
 from sentwise.inference.packer import Packer
 from sentwise.text.windows import Window
+from sentwise.training.sentence_model import SentenceModel, crf_loss
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +72,26 @@ class Example:
 
     def __len__(self) -> int:
         return len(self.window.ids)
+
+
+def batch_loss(model: SentenceModel, batch: Sequence[Example], teacher_share: float) -> Tensor:
+    """The loss, summed over the sentences by their weights."""
+    logits = model([example.window for example in batch])
+    if model.transitions is None:
+        return Targets.join(batch).loss(logits, teacher_share)
+    losses = []
+    for example, emissions in zip(
+        batch, logits.split([len(e.window.rows) for e in batch]), strict=True
+    ):
+        # A CRF scores a whole sequence, so its sentences can only share their mean weight.
+        weights = example.targets.weights
+        allowed = torch.from_numpy(example.targets.allowed & (weights > 0)[:, None]).to(
+            logits.device
+        )
+        losses.append(
+            float(weights[weights > 0].mean()) * crf_loss(emissions, model.transitions, allowed)
+        )
+    return torch.stack(losses).sum()
 
 
 def make_examples(

@@ -17,41 +17,91 @@ from sentwise.errors import InputError, SentwiseError
 from sentwise.inference import folder as files
 from sentwise.inference.folder import ModelFolder, could_be_hub_id
 from sentwise.inference.packer import Packer
+from sentwise.text.windows import WindowSettings
 from sentwise.training.anatomy import describe
 from sentwise.training.graph_builder import read_weights
-from sentwise.training.joint import JointModel
+from sentwise.training.hsln import Hsln
 from sentwise.training.recipe import Recipe
+from sentwise.training.sentence_model import SentenceModel
+from sentwise.training.transformer import TransformerModel
+from sentwise.training.word_vectors import read_word_vectors
+
+_WORD_VECTOR_SPREAD = 0.4
 
 
-def start_model(recipe: Recipe, labels: Sequence[str]) -> tuple[JointModel, Packer]:
+def start_model(recipe: Recipe, labels: Sequence[str]) -> tuple[SentenceModel, Packer]:
     """The untrained model for a recipe, and the packer that feeds it."""
-    name = recipe.encoder
-    earlier = None
-    if _is_sentwise_model(name):
-        folder = ModelFolder.open(name)
-        earlier = load_torch_model(folder), folder.manifest.labels
-        encoder, packer = _keep_layers(earlier[0].encoder, recipe), folder.packer()
-    else:
-        encoder, packer = _load_pretrained(recipe)
-        encoder = _keep_layers(encoder, recipe)
-    model = JointModel(encoder, len(labels), dropout=recipe.dropout)
+    windows = recipe.windows
+    if recipe.architecture != "joint":
+        windows = replace(windows, marker="start")
+    if recipe.architecture == "hsln":
+        return _start_hsln(recipe, len(labels), windows)
+    encoder, packer, earlier = _load_encoder(recipe)
+    model = TransformerModel(
+        _keep_layers(encoder, recipe),
+        len(labels),
+        apart=recipe.architecture == "apart",
+        context_layer=recipe.context_layer,
+        crf=recipe.crf,
+        dropout=recipe.dropout,
+    )
     if earlier:
         _inherit(model, labels, *earlier)
-    encoder.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
-    tokens = min(recipe.windows.tokens, model.anatomy.longest)
-    overlap = min(recipe.windows.overlap, tokens // 2)
-    return model, replace(packer, settings=replace(recipe.windows, tokens=tokens, overlap=overlap))
+    model.encoder.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
+    longest = model.anatomy.longest
+    if model.apart:
+        windows = replace(windows, sentence_tokens=min(windows.sentence_tokens, longest - 2))
+    else:
+        tokens = min(windows.tokens, longest)
+        windows = replace(windows, tokens=tokens, overlap=min(windows.overlap, tokens // 2))
+    return model, replace(packer, settings=windows)
 
 
-def load_torch_model(folder: ModelFolder) -> JointModel:
+def _start_hsln(recipe: Recipe, labels: int, windows: WindowSettings) -> tuple[Hsln, Packer]:
+    if recipe.word_vectors:
+        words, packer = read_word_vectors(Path(recipe.word_vectors), windows)
+    else:
+        encoder, packer, _ = _load_encoder(recipe)
+        words = encoder.get_input_embeddings().weight.detach()
+        # An encoder's table is made for a layer norm; word vectors are several times larger.
+        words = words * (_WORD_VECTOR_SPREAD / words.std())
+    model = Hsln(words, labels, crf=recipe.crf, dropout=recipe.dropout)
+    model.encoder.requires_grad_(not recipe.freeze_embeddings)
+    return model, replace(packer, settings=windows)
+
+
+def _load_encoder(recipe: Recipe) -> tuple[Any, Packer, tuple[SentenceModel, Sequence[str]] | None]:
+    """The encoder, its packer, and the Sentwise model that it comes from with its labels."""
+    if not _is_sentwise_model(recipe.encoder):
+        return *_load_pretrained(recipe), None
+    folder = ModelFolder.open(recipe.encoder)
+    if folder.manifest.architecture == "hsln":
+        raise InputError(folder.path, "an HSLN model has no encoder to start from")
+    earlier = load_torch_model(folder)
+    return earlier.encoder, folder.packer(), (earlier, folder.manifest.labels)
+
+
+def load_torch_model(folder: ModelFolder) -> SentenceModel:
     """A model folder's torch model; rebuilt from int8 where the folder stores nothing else."""
+    architecture, labels = folder.manifest.architecture, len(folder.manifest.labels)
+    model: SentenceModel
     try:
-        config = transformers.AutoConfig.for_model(**json.loads(folder.read(files.ENCODER_CONFIG)))
+        config = json.loads(folder.read(files.ENCODER_CONFIG))
         if (folder.path / files.WEIGHTS).exists():
             state = safetensors.torch.load(folder.read(files.WEIGHTS))
         else:
             state = read_weights(folder.read(files.GRAPH))
-        model = JointModel(_blank_encoder(config), len(folder.manifest.labels))
+        crf = "transitions" in state
+        if architecture == "hsln":
+            model = Hsln(torch.empty(config["words"], config["width"]), labels, crf=crf)
+        else:
+            model = TransformerModel(
+                _blank_encoder(transformers.AutoConfig.for_model(**config)),
+                labels,
+                apart=architecture == "apart",
+                context_layer=any(name.startswith("context.") for name in state),
+                crf=crf,
+            )
         model.load_state_dict({name: state[name] for name in model.state_dict()})
     except (KeyError, RuntimeError, TypeError, ValueError, safetensors.SafetensorError) as error:
         cause = f"{files.ENCODER_CONFIG} or the weights are damaged: {_first_line(error)}"
@@ -127,7 +177,10 @@ def _without_pooler(encoder: Any) -> Any:
 
 @torch.no_grad()
 def _inherit(
-    model: JointModel, labels: Sequence[str], earlier: JointModel, earlier_labels: Sequence[str]
+    model: SentenceModel,
+    labels: Sequence[str],
+    earlier: SentenceModel,
+    earlier_labels: Sequence[str],
 ) -> None:
     """Carry over the head's hidden layer and the rows of labels of the same name."""
     model.hidden.load_state_dict(earlier.hidden.state_dict())

@@ -13,9 +13,8 @@ from sentwise.errors import SentwiseError
 from sentwise.inference.folder import GRAPH
 from sentwise.inference.runner import Runner, softmax
 from sentwise.training.corpus import Example, Targets
-from sentwise.training.graph import build_graph
 from sentwise.training.graph_builder import Precision
-from sentwise.training.joint import JointModel
+from sentwise.training.sentence_model import SentenceModel
 from sentwise.training.streams import Streams
 
 _WINDOWS_CHECKED_EXACTLY = 4
@@ -37,31 +36,31 @@ class Export:
 
 
 def torch_logits(
-    model: JointModel, examples: Sequence[Example], streams: Streams
+    model: SentenceModel, examples: Sequence[Example], streams: Streams
 ) -> NDArray[np.float32]:
     @torch.no_grad()
-    def predict(part: list[Example], _: int) -> torch.Tensor:
-        logits: torch.Tensor = model([example.window for example in part])
-        return logits
+    def predict(part: list[Example], _: int) -> NDArray[np.float32]:
+        windows = [example.window for example in part]
+        return model.decode(model(windows), windows)
 
-    return torch.cat(list(streams.map(predict, examples))).cpu().numpy()
+    return np.concatenate(list(streams.map(predict, examples)))
 
 
-def export(model: JointModel, dev: Sequence[Example], tokens: int, streams: Streams) -> Export:
+def export(model: SentenceModel, dev: Sequence[Example], tokens: int, streams: Streams) -> Export:
     """The smallest graph that stays true to the torch model on dev."""
     model.eval().precision = torch.float32
     _check_against_transformers(model, dev[:_WINDOWS_CHECKED_EXACTLY], tokens)
     expected = torch_logits(model, dev, streams)
     precisions: tuple[Precision, ...] = ("int8", "mixed", "fp32")
     for precision in precisions:
-        graph = build_graph(model, tokens, precision).serialise()
+        graph = model.graph(tokens, precision).serialise()
         logits = Runner(graph).logits(example.window for example in dev)
         if np.abs(softmax(logits) - softmax(expected)).sum(1).mean() / 2 <= _DRIFT_LIMIT:
             break
     targets = Targets.join(dev)
     return Export(
         graph=graph,
-        gpu_graph=build_graph(model, tokens, "fp16").serialise(beside=(GRAPH, graph)),
+        gpu_graph=model.graph(tokens, "fp16").serialise(beside=(GRAPH, graph)),
         precision=precision,
         temperature=fit_temperature(logits, targets),
         torch_accuracy=targets.accuracy(expected),
@@ -71,11 +70,11 @@ def export(model: JointModel, dev: Sequence[Example], tokens: int, streams: Stre
 
 
 @torch.no_grad()
-def _check_against_transformers(model: JointModel, dev: Sequence[Example], tokens: int) -> None:
+def _check_against_transformers(model: SentenceModel, dev: Sequence[Example], tokens: int) -> None:
     """Catch an encoder that looks like a known family but computes something else."""
     windows = [example.window for example in dev]
-    expected = torch.cat([model.plain(window) for window in windows]).cpu().numpy()
-    logits = Runner(build_graph(model, tokens, "fp32").serialise()).logits(windows)
+    expected = model.decode(torch.cat([model.plain(window) for window in windows]), windows)
+    logits = Runner(model.graph(tokens, "fp32").serialise()).logits(windows)
     difference = np.abs(softmax(logits) - softmax(expected)).max()
     if not difference <= _EXACT_TOLERANCE:
         raise SentwiseError(

@@ -1,118 +1,152 @@
-"""Write a joint model as an ONNX graph of fused operators, for one window a call."""
+"""An encoder's forward pass as ONNX Runtime's fused operators, for one window a call."""
 
 from __future__ import annotations
 
-from sentwise.training.anatomy import Layer, bias_by_distance, rotation
-from sentwise.training.graph_builder import GraphBuilder, Precision
-from sentwise.training.joint import JointModel
+from typing import Any
+
+import torch
+from onnx import TensorProto
+
+from sentwise.training.anatomy import Layer, bias_by_distance, describe, rotation
+from sentwise.training.graph_builder import GraphBuilder
 
 
-def build_graph(model: JointModel, tokens: int, precision: Precision) -> GraphBuilder:
-    """A graph from `ids` and `rows` to the `logits` and `vectors` of those rows."""
-    return _JointGraph(model, tokens, precision).build()
+class EncoderGraph:
+    """Values are (1, tokens, width), as the fused operators expect."""
 
-
-class _JointGraph:
-    """Values are (1, tokens, width), as ONNX Runtime's fused operators expect."""
-
-    def __init__(self, model: JointModel, tokens: int, precision: Precision) -> None:
-        self.model = model
-        self.anatomy = model.anatomy
-        self.tokens = tokens
-        self.graph = graph = GraphBuilder(model.state_dict(), precision, model.anatomy.epsilon)
+    def __init__(
+        self,
+        graph: GraphBuilder,
+        name: str,
+        encoder: Any,
+        sequence: str,
+        longest: int,
+        *,
+        apart: bool = False,
+    ) -> None:
+        """`name` is the encoder's in the torch model; `sequence` is an input of its length."""
+        self.graph = graph
+        self.name = name
+        self.encoder = encoder
+        self.anatomy = describe(encoder.config)
+        self.longest = min(longest, self.anatomy.longest)
         self.axis0 = graph.integers([0])
-        length = graph.add("Squeeze", graph.add("Shape", "ids"))
-        self.positions = graph.add("Range", graph.integers(0), length, graph.integers(1))
+        length = graph.add("Squeeze", graph.add("Shape", sequence))
+        positions = graph.add("Range", graph.integers(0), length, graph.integers(1))
+        self.sentence_starts = None
+        if apart:
+            # Each token counts from its own sentence's start, and attends only within it.
+            column = graph.add("Unsqueeze", "rows", graph.integers([1]))
+            begun = graph.add(
+                "Cast", graph.add("LessOrEqual", column, positions), to=TensorProto.INT64
+            )
+            starts = graph.add("Mul", column, begun)
+            self.sentence_starts = graph.add("ReduceMax", starts, self.axis0, keepdims=0)
+            positions = graph.add("Sub", positions, self.sentence_starts)
+        # The context layer's last position serves all later sentences.
+        if name == "context":
+            positions = graph.add("Min", positions, graph.integers(self.longest - 1))
+        self.positions = positions
 
-    def build(self) -> GraphBuilder:
-        graph = self.graph
-        x = self._embed()
-        *lower, last = self.anatomy.layers
-        for layer in lower:
-            x = self._layer(layer, x, rows=None)
-        # Only the separators leave the last layer, so it computes no other row.
-        x = self._norm(self.anatomy.final_norm, self._layer(last, x, rows="rows"))
-        vectors = graph.add("Squeeze", x, self.axis0)
-        hidden = graph.fused("Gelu", graph.linear("hidden", vectors, quantise=False))
-        graph.output("logits", graph.linear("output", hidden, quantise=False))
-        graph.output("vectors", vectors)
-        return graph
-
-    def _embed(self) -> str:
+    def encode(self, embedded: str, rows: str | None) -> str:
+        """From (tokens, width) to the last layer's vectors at `rows`, or at every token."""
         graph, anatomy = self.graph, self.anatomy
-        x = graph.lookup(f"encoder.{anatomy.words}", "ids")
+        x = embedded
         if anatomy.positions:
             positions = graph.add("Add", self.positions, graph.integers(anatomy.first_position))
-            table = graph.weight(f"encoder.{anatomy.positions}.weight")
-            x = graph.add("Add", x, graph.add("Gather", table, positions))
+            x = graph.add("Add", x, graph.add("Gather", self._weight(anatomy.positions), positions))
         if anatomy.segments:
-            table = graph.weight(f"encoder.{anatomy.segments}.weight")
-            x = graph.add("Add", x, graph.add("Gather", table, self.axis0))
-        return self._norm(anatomy.embedding_norm, graph.add("Unsqueeze", x, self.axis0))
+            x = graph.add("Add", x, graph.add("Gather", self._weight(anatomy.segments), self.axis0))
+        x = self._norm(anatomy.embedding_norm, graph.add("Unsqueeze", x, self.axis0))
+        *lower, last = anatomy.layers
+        for layer in lower:
+            x = self._layer(layer, x, rows=None)
+        # Only `rows` leave the last layer, so it computes no other row.
+        x = self._norm(anatomy.final_norm, self._layer(last, x, rows))
+        return graph.add("Squeeze", x, self.axis0)
 
     def _layer(self, layer: Layer, x: str, rows: str | None) -> str:
-        graph = self.graph
         norm_first = self.anatomy.final_norm is not None
         source = self._norm(layer.attention_norm, x) if norm_first else x
-        attended = graph.linear(f"encoder.{layer.output}", self._attention(layer, source, rows))
-        x = graph.add("Add", self._pick(x, rows), attended)
+        attended = self._linear(layer.output, self._attention(layer, source, rows))
+        x = self._pick(x, rows, axis=1)
         if norm_first:
+            x = self.graph.add("Add", x, attended)
             normed = self._norm(layer.feed_forward_norm, x)
-            return graph.add("Add", x, self._feed_forward(layer, normed))
-        x = self._norm(layer.attention_norm, x)
-        x = graph.add("Add", x, self._feed_forward(layer, x))
-        return self._norm(layer.feed_forward_norm, x)
-
-    def _attention(self, layer: Layer, x: str, rows: str | None) -> str:
-        graph = self.graph
-        names = [f"encoder.{name}" for name in layer.projections]
-        if len(names) == 1:
-            query, key, value = graph.split(graph.linear(names[0], x), 3)
-            query = self._pick(query, rows)
-        else:
-            query = graph.linear(names[0], self._pick(x, rows))
-            key, value = (graph.linear(name, x) for name in names[1:])
-        asking = rows or self.positions
-        if layer.rotary_base is not None:
-            query = self._rotate(query, asking, layer.rotary_base)
-            key = self._rotate(key, self.positions, layer.rotary_base)
-        bias = self._attention_bias(layer, asking)
-        extra = ["", "", bias] if bias else []
-        return graph.fused(
-            "MultiHeadAttention", query, key, value, *extra, num_heads=self.anatomy.heads
+            return self.graph.add("Add", x, self._feed_forward(layer, normed))
+        x = self._norm(layer.attention_norm, self.graph.add("Add", x, attended))
+        return self._norm(
+            layer.feed_forward_norm, self.graph.add("Add", x, self._feed_forward(layer, x))
         )
 
-    def _attention_bias(self, layer: Layer, asking: str) -> str | None:
+    def _attention(self, layer: Layer, x: str, rows: str | None) -> str:
+        if len(layer.projections) == 1:
+            query, key, value = self.graph.split(self._linear(layer.projections[0], x), 3)
+            query = self._pick(query, rows, axis=1)
+        else:
+            query = self._linear(layer.projections[0], self._pick(x, rows, axis=1))
+            key, value = (self._linear(name, x) for name in layer.projections[1:])
+        if layer.rotary_base is not None:
+            query = self._rotate(query, self._pick(self.positions, rows), layer.rotary_base)
+            key = self._rotate(key, self.positions, layer.rotary_base)
+        bias = self._attention_bias(layer, rows)
+        extra = ["", "", bias] if bias else []
+        heads = self.anatomy.heads
+        return self.graph.fused("MultiHeadAttention", query, key, value, *extra, num_heads=heads)
+
+    def _attention_bias(self, layer: Layer, rows: str | None) -> str | None:
         graph = self.graph
-        table = bias_by_distance(self.anatomy, layer, self.model.encoder, self.tokens)
-        if table is None:
-            return None
-        keys = graph.add("Add", self.positions, graph.integers(self.tokens - 1))
-        distance = graph.add("Sub", keys, graph.add("Unsqueeze", asking, graph.integers([1])))
-        if self.anatomy.distance_buckets:
-            # No node reads it, but torch weights are rebuilt from the graph.
-            graph.weight(f"encoder.{self.anatomy.distance_buckets}.weight")
-        # Named by what it holds, so that layers with the same bias share one computation.
-        by_head = graph.floats(f"bias_by_distance.{layer.reach}", table.T[None])
-        return graph.add("Gather", by_head, distance, axis=2)
+
+        def by_query(values: str) -> str:
+            return graph.add("Unsqueeze", self._pick(values, rows), graph.integers([1]))
+
+        bias = None
+        table = bias_by_distance(self.anatomy, layer, self.encoder, self.longest)
+        if table is not None:
+            if self.anatomy.distance_buckets:
+                # No node reads it, but torch weights are rebuilt from the graph.
+                self._weight(self.anatomy.distance_buckets)
+            keys = graph.add("Add", self.positions, graph.integers(self.longest - 1))
+            # Named by what it holds, so that layers with the same bias share one computation.
+            by_head = graph.floats(f"bias_by_distance.{layer.reach}", table.T[None])
+            distance = graph.add("Sub", keys, by_query(self.positions))
+            bias = graph.add("Gather", by_head, distance, axis=2)
+        if self.sentence_starts:
+            together = graph.add("Equal", self.sentence_starts, by_query(self.sentence_starts))
+            within = bias or graph.floats("no_bias", torch.zeros(1, 1, 1, 1))
+            bias = graph.add("Where", together, within, graph.masked())
+        return bias
 
     def _rotate(self, x: str, positions: str, base: float) -> str:
         graph = self.graph
-        cos, sin = rotation(self.anatomy, base, self.tokens)
-        tables = graph.floats(f"cos.{base}", cos), graph.floats(f"sin.{base}", sin)
+        cos, sin = rotation(self.anatomy, base, self.longest)
         positions = graph.add("Unsqueeze", positions, self.axis0)
-        return graph.fused("RotaryEmbedding", x, positions, *tables, num_heads=self.anatomy.heads)
+        # A row for each token, since sentences read apart can outnumber the positions.
+        tables = [
+            graph.add("Gather", graph.floats(f"{name}.{base}", table), positions)
+            for name, table in (("cos", cos), ("sin", sin))
+        ]
+        tables = [graph.add("Squeeze", table, self.axis0) for table in tables]
+        return graph.fused("RotaryEmbedding", x, self.axis0, *tables, num_heads=self.anatomy.heads)
 
     def _feed_forward(self, layer: Layer, x: str) -> str:
         graph = self.graph
-        x = graph.linear(f"encoder.{layer.up}", x)
+        x = self._linear(layer.up, x)
         x, gate = graph.split(x, 2) if self.anatomy.gated else (x, None)
         x = graph.fused("Gelu", x) if self.anatomy.activation == "gelu" else graph.add("Relu", x)
         x = graph.add("Mul", x, gate) if gate else x
-        return graph.linear(f"encoder.{layer.down}", x, quantise=graph.precision != "mixed")
+        return self._linear(layer.down, x, quantise=graph.precision != "mixed")
 
-    def _pick(self, x: str, rows: str | None) -> str:
-        return self.graph.add("Gather", x, rows, axis=1) if rows else x
+    def _pick(self, x: str, rows: str | None, axis: int = 0) -> str:
+        return self.graph.add("Gather", x, rows, axis=axis) if rows else x
 
-    def _norm(self, name: str | None, x: str) -> str:
-        return x if name is None else self.graph.norm(f"encoder.{name}", x)
+    def _weight(self, module: str) -> str:
+        return self.graph.weight(f"{self.name}.{module}.weight")
+
+    def _linear(self, module: str, x: str, *, quantise: bool = True) -> str:
+        return self.graph.linear(f"{self.name}.{module}", x, quantise=quantise)
+
+    def _norm(self, module: str | None, x: str) -> str:
+        if module is None:
+            return x
+        return self.graph.norm(f"{self.name}.{module}", x, self.anatomy.epsilon)

@@ -25,10 +25,9 @@ _MATRIX, _TABLE, _SCALE, _TRANSPOSED = ":matrix", ":table", ":scale", ":transpos
 
 
 class GraphBuilder:
-    def __init__(self, state: Mapping[str, torch.Tensor], precision: Precision, epsilon: float):
+    def __init__(self, state: Mapping[str, torch.Tensor], precision: Precision) -> None:
         self.precision = precision
         self._state = state
-        self._epsilon = epsilon
         self._float = TensorProto.FLOAT16 if precision == "fp16" else TensorProto.FLOAT
         self._nodes: dict[str, onnx.NodeProto] = {}
         self._stored: dict[str, NDArray[Any]] = {}
@@ -57,9 +56,13 @@ class GraphBuilder:
     def weight(self, name: str) -> str:
         return self.floats(name, self._state[name])
 
-    def norm(self, module: str, x: str) -> str:
+    def masked(self) -> str:
+        """A score that softmax turns to zero, within the range of half precision."""
+        return self.floats("masked", torch.tensor(-1e4))
+
+    def norm(self, module: str, x: str, epsilon: float) -> str:
         scale = self.weight(f"{module}.weight")
-        return self.add("LayerNormalization", x, scale, *self._bias(module), epsilon=self._epsilon)
+        return self.add("LayerNormalization", x, scale, *self._bias(module), epsilon=epsilon)
 
     def lookup(self, module: str, ids: str) -> str:
         name = f"{module}.weight"

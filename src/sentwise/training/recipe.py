@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sentwise.errors import InputError, SentwiseError
+from sentwise.inference.folder import Architecture
 from sentwise.text.windows import WindowSettings
 
 _BUNDLED = Path(__file__).parent / "recipes"
@@ -22,6 +23,10 @@ class Recipe(BaseModel):
 
     encoder: str
     layers: int | None = Field(default=None, ge=1)
+    architecture: Architecture
+    context_layer: bool
+    crf: bool
+    word_vectors: str | None = None
     freeze_embeddings: bool
     epochs: int = Field(ge=1)
     batch_size: int = Field(ge=1)
@@ -34,6 +39,16 @@ class Recipe(BaseModel):
     evaluations_per_epoch: int = Field(ge=1)
     teacher_share: float = Field(ge=0, le=1)
     windows: WindowSettings
+
+    @model_validator(mode="after")
+    def _check_architecture(self) -> Self:
+        if self.architecture != "joint" and self.windows.method != "halve":
+            raise ValueError(f'architecture "{self.architecture}" needs windows.method = "halve"')
+        if self.architecture != "hsln" and self.word_vectors:
+            raise ValueError('only architecture "hsln" takes word_vectors')
+        if self.architecture == "hsln" and (self.context_layer or self.layers):
+            raise ValueError('architecture "hsln" takes neither context_layer nor layers')
+        return self
 
 
 def load_recipe(recipe: str | os.PathLike[str] = "default", **overrides: Any) -> Recipe:
@@ -69,8 +84,9 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 def _explain(error: ValidationError) -> str:
     unknown = ("extra_forbidden", "unexpected_keyword_argument")
-    return "; ".join(
-        f"{'.'.join(map(str, fault['loc']))}: "
-        + ("no such setting" if fault["type"] in unknown else fault["msg"])
-        for fault in error.errors()
-    )
+    faults = []
+    for fault in error.errors():
+        cause = "no such setting" if fault["type"] in unknown else fault["msg"]
+        setting = ".".join(map(str, fault["loc"]))
+        faults.append(": ".join(filter(None, (setting, cause.removeprefix("Value error, ")))))
+    return "; ".join(faults)

@@ -14,6 +14,7 @@ import torch
 
 from sentwise.document import Document
 from sentwise.errors import InputError, SentwiseError
+from sentwise.evaluation.statistics import describe, duplicates
 from sentwise.formats.sources import Source, documents_of
 from sentwise.inference import folder as files
 from sentwise.inference.folder import Manifest
@@ -23,16 +24,16 @@ from sentwise.text.language import is_english
 from sentwise.text.segment import segment
 from sentwise.training.card import describe_corpus, write_card
 from sentwise.training.checkpoint import Checkpoint
-from sentwise.training.corpus import Example, Targets, find_labels, make_examples
+from sentwise.training.corpus import Example, Targets, batch_loss, find_labels, make_examples
 from sentwise.training.devices import choose_device, choose_precision
 from sentwise.training.distillation import teach
 from sentwise.training.encoders import start_model
 from sentwise.training.export import export, torch_logits
-from sentwise.training.joint import JointModel
 from sentwise.training.loop import Loop
 from sentwise.training.progress import Reporter
 from sentwise.training.recipe import Recipe, load_recipe
 from sentwise.training.saving import check_destination, write_folder
+from sentwise.training.sentence_model import SentenceModel
 from sentwise.training.streams import Streams
 
 
@@ -75,10 +76,19 @@ def train(
         if not teachers:
             raise SentwiseError("unlabelled text needs a teacher to label it: add --teacher")
         corpora["Unlabelled"] = [_without_labels(segment(document)) for document in extra]
+    if teachers and plan.crf:
+        raise SentwiseError("a CRF learns from whole label sequences, so it cannot take a teacher")
     check_destination(out)
     described = {role: describe_corpus(documents) for role, documents in corpora.items()}
     for role, description in described.items():
         reporter.say(f"{role}: {description}")
+    reporter.say(describe(corpora["Train"]))
+    if repeated := duplicates(corpora["Dev"], among=corpora["Train"]):
+        file, place = repeated[0]._origin
+        reporter.say(
+            f"Warning: {len(repeated):,} of the dev documents also stand in train, so dev scores "
+            f"will be too high. The first: {file}, {place}."
+        )
     lessons = [*corpora["Train"], *corpora.get("Unlabelled", ())]
     if teachers:
         described["Teachers"] = ", ".join(Path(teacher).name for teacher in teachers)
@@ -106,6 +116,7 @@ def train(
         exported = export(model, dev_examples, packer.settings.tokens, streams)
 
     manifest = Manifest(
+        architecture=plan.architecture,
         labels=labels,
         windows=packer.settings,
         start_id=packer.start,
@@ -121,7 +132,7 @@ def train(
         files.GPU_GRAPH: exported.gpu_graph,
         files.WEIGHTS: safetensors.torch.save(model.cpu().state_dict()),
         files.TOKENIZER: packer.tokenizer.to_str().encode(),
-        files.ENCODER_CONFIG: model.encoder.config.to_json_string().encode(),
+        files.ENCODER_CONFIG: model.configuration().encode(),
         files.CARD: card.encode(errors="replace"),
     }
     write_folder(out, manifest, contents)
@@ -136,7 +147,7 @@ def train(
 
 
 def _fit(
-    model: JointModel,
+    model: SentenceModel,
     examples: Sequence[Example],
     dev: Sequence[Example],
     recipe: Recipe,
@@ -146,14 +157,10 @@ def _fit(
     reporter: Reporter,
     streams: Streams,
 ) -> None:
-    def loss(batch: Sequence[Example]) -> torch.Tensor:
-        logits = model([example.window for example in batch])
-        return Targets.join(batch).loss(logits, recipe.teacher_share)
-
     loop = Loop(
         model=model,
         examples=examples,
-        loss=loss,
+        loss=lambda batch: batch_loss(model, batch, recipe.teacher_share),
         weight=lambda batch: float(Targets.join(batch).weights.sum()),
         score=lambda: Targets.join(dev).accuracy(torch_logits(model, dev, streams)),
         recipe=recipe,

@@ -1,0 +1,105 @@
+"""The joint model of Cohan et al. (section 2), its variants, and their BERT baselines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+
+from sentwise.text.windows import Window
+from sentwise.training.anatomy import describe
+from sentwise.training.graph import EncoderGraph
+from sentwise.training.graph_builder import GraphBuilder
+from sentwise.training.packed import PackedPass
+from sentwise.training.sentence_model import SentenceModel
+
+# Sentences further into a window share the context layer's last position.
+_CONTEXT_POSITIONS = 128
+
+
+class TransformerModel(SentenceModel):
+    """With `apart`, the encoder reads each sentence alone, and only a context layer joins them."""
+
+    def __init__(
+        self,
+        encoder: Any,
+        labels: int,
+        *,
+        apart: bool = False,
+        context_layer: bool = False,
+        crf: bool = False,
+        dropout: float = 0.0,
+    ) -> None:
+        anatomy = describe(encoder.config)
+        super().__init__(anatomy.width, labels, crf=crf, dropout=dropout)
+        self.encoder = encoder
+        self.anatomy = anatomy
+        self.apart = apart
+        self.context: Any = None
+        if context_layer:
+            config = transformers.BertConfig(
+                vocab_size=1,
+                hidden_size=anatomy.width,
+                num_hidden_layers=1,
+                num_attention_heads=anatomy.heads,
+                intermediate_size=2 * anatomy.width,
+                max_position_embeddings=_CONTEXT_POSITIONS,
+                # Its own dropout would draw from a generator that the streams share.
+                hidden_dropout_prob=0,
+                attention_probs_dropout_prob=0,
+            )
+            self.context = transformers.BertModel(config, add_pooling_layer=False)
+            self.context.embeddings.word_embeddings = None
+
+    def vectors(self, windows: Sequence[Window]) -> Tensor:
+        encode = PackedPass(
+            encoder=self.encoder,
+            anatomy=self.anatomy,
+            dtype=self.precision,
+            dropout=self.dropout * self.training,
+        )
+        vectors = encode([piece for window in windows for piece in self._pieces(window)])
+        if self.context is None:
+            return vectors
+        return torch.cat(
+            [self._in_context(v) for v in vectors.split([len(w.rows) for w in windows])]
+        )
+
+    def plain_vectors(self, window: Window) -> Tensor:
+        rows = []
+        for piece in self._pieces(window):
+            ids = torch.from_numpy(piece.ids).to(self.output.weight.device)
+            rows.append(self.encoder(input_ids=ids[None]).last_hidden_state[0, piece.rows])
+        return torch.cat(rows) if self.context is None else self._in_context(torch.cat(rows))
+
+    def graph_vectors(self, graph: GraphBuilder, tokens: int) -> str:
+        encoder = EncoderGraph(graph, "encoder", self.encoder, "ids", tokens, apart=self.apart)
+        x = encoder.encode(graph.lookup(f"encoder.{self.anatomy.words}", "ids"), rows="rows")
+        if self.context is not None:
+            context = EncoderGraph(graph, "context", self.context, "rows", _CONTEXT_POSITIONS)
+            x = context.encode(x, rows=None)
+        return x
+
+    def configuration(self) -> str:
+        return str(self.encoder.config.to_json_string())
+
+    def _pieces(self, window: Window) -> Iterator[Window]:
+        """What the encoder reads at once."""
+        if not self.apart:
+            yield window
+            return
+        for ids in np.split(window.ids, window.rows[1:]):
+            yield Window(ids=ids, sentences=range(1), rows=np.zeros(1, np.int64))
+
+    def _in_context(self, vectors: Tensor) -> Tensor:
+        positions = torch.arange(len(vectors), device=vectors.device)[None]
+        joined: Tensor = self.context(
+            inputs_embeds=self.drop(vectors)[None],
+            position_ids=positions.clamp(max=_CONTEXT_POSITIONS - 1),
+            token_type_ids=torch.zeros_like(positions),
+        ).last_hidden_state[0]
+        return joined
