@@ -26,6 +26,8 @@ class Sentence:
     label: str | None = None
     confidence: float | None = None
     """The model's probability for `label`."""
+    score: float | None = None
+    """In a summary, how well the model thinks that this sentence sums up the document."""
     heading: str | None = None
     """The author's heading above this sentence in an abstract, such as "METHODS"."""
     section: str | None = None
@@ -48,6 +50,7 @@ class Sentence:
         optional = {
             "label": self.label,
             "confidence": self.confidence,
+            "score": self.score,
             "heading": self.heading,
             "section": self.section,
             "allowed": list(self.allowed) or None,

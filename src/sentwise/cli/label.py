@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import sentwise
 from sentwise.cli import options
-from sentwise.cli.messages import warn
 from sentwise.cli.options import Device, Part, Rows
-from sentwise.cli.tally import Tally
+from sentwise.cli.records import Run
 
 if TYPE_CHECKING:
     from sentwise.document import Document
+    from sentwise.inference.model import Model
 
 
 def label(
@@ -36,20 +35,16 @@ def label(
     quiet: options.QuietOption = False,
 ) -> None:
     """Label each sentence of abstracts, search exports or papers."""
-    with Tally(quiet=quiet, results_on_stdout=output is None) as tally:
-        documents = sentwise.read(
-            inputs,
-            text_column=text_column,
-            part=part.value,
-            on_bad_record=tally.note_bad_record if skip_bad else None,
-            on_progress=tally.note_progress,
-        )
-        labeller = sentwise.load(model, device=device.value, threads=threads)
-        results = tally.count(labeller.label_all(documents, ignore_headings=ignore_headings))
-        if only is not None:
-            results = _keep(results, _parse_only(only, labeller.labels))
-        sentwise.write(results, output, labels=labeller.labels, rows=rows.value, on_warning=warn)
-    tally.close("labelled")
+
+    def narrow(labeller: Model, results: Iterator[Document]) -> Iterator[Document]:
+        return results if only is None else _keep(results, _parse_only(only, labeller.labels))
+
+    run = Run(inputs, model, output, rows, part, text_column, skip_bad, device, threads, quiet)
+    run.apply(
+        lambda labeller, documents: labeller.label_all(documents, ignore_headings=ignore_headings),
+        verb="labelled",
+        narrow=narrow,
+    )
 
 
 def _parse_only(only: str, labels: Sequence[str]) -> set[str]:

@@ -9,7 +9,7 @@ import re
 import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from tokenizers import Tokenizer
 
@@ -20,6 +20,9 @@ from sentwise.text.windows import WindowSettings
 FORMAT_VERSION = 1
 BUILTIN = "builtin"
 Architecture = Literal["joint", "apart", "hsln"]
+Task = Literal["roles", "summary"]
+FeatureSet = Literal["none", "abstract-rouge", "document"]
+Selection = Literal["top", "coverage"]
 
 MANIFEST = "sentwise.json"
 TOKENIZER = "tokenizer.json"
@@ -27,7 +30,17 @@ GRAPH = "model.onnx"
 GPU_GRAPH = "model.fp16.onnx"
 WEIGHTS = "model.safetensors"
 ENCODER_CONFIG = "config.json"
+SUMMARY_HEAD = "summary.npz"
 CARD = "README.md"
+FILES = (TOKENIZER, GRAPH, GPU_GRAPH, WEIGHTS, ENCODER_CONFIG, SUMMARY_HEAD, CARD)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SummarySettings:
+    """How a summary head is used. Unknown values are refused then, so that labelling goes on."""
+
+    features: str
+    selection: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +48,8 @@ class Manifest:
     """What `sentwise.json` holds."""
 
     format_version: int = FORMAT_VERSION
-    task: str = "roles"
+    task: Task = "roles"
+    """A model for "roles" may summarise too. One for "summary" has no labels."""
     architecture: Architecture
     labels: tuple[str, ...]
     windows: WindowSettings
@@ -45,11 +59,15 @@ class Manifest:
     """Calibration: logits are divided by it."""
     language: str | None = None
     """"en" for a model that learned from English, which then flags other text."""
+    summary: SummarySettings | None = None
     checksums: dict[str, int] = field(default_factory=dict)
-    """CRC-32 of each file that labelling reads."""
+    """CRC-32 of each file that labelling or summarising reads."""
 
     def __post_init__(self) -> None:
-        if not self.labels or not all(isinstance(label, str) for label in self.labels):
+        if self.task == "summary" and not self.summary:
+            raise ValueError("a model for summaries has a summary head")
+        has_enough = self.labels or self.task == "summary"
+        if not has_enough or not all(isinstance(label, str) for label in self.labels):
             raise ValueError("the labels are a list of names")
         if not 0 < self.temperature < math.inf:
             raise ValueError("the temperature is a positive number")
@@ -59,6 +77,8 @@ class Manifest:
     def write(self, folder: Path) -> None:
         fields = asdict(self)
         fields["calibration"] = {"temperature": fields.pop("temperature")}
+        if self.summary is None:
+            del fields["summary"]
         (folder / MANIFEST).write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
 
 
@@ -138,12 +158,14 @@ def _read_manifest(folder: Path) -> Manifest:
         if version > FORMAT_VERSION:
             cause = f"format version {version} is newer than this Sentwise reads ({FORMAT_VERSION})"
             raise InputError(path, f"{cause}. Upgrade Sentwise.")
-        if fields["task"] != "roles":
+        if fields["task"] not in get_args(Task):
             raise InputError(path, f"this Sentwise does not know the task {fields['task']!r}")
         if not isinstance(fields["labels"], list):
             raise ValueError("the labels are a list of names")
+        head = fields.get("summary")
         return Manifest(
             format_version=version,
+            task=fields["task"],
             architecture=fields.get("architecture", "joint"),
             labels=tuple(fields["labels"]),
             windows=WindowSettings(**fields["windows"]),
@@ -151,6 +173,8 @@ def _read_manifest(folder: Path) -> Manifest:
             separator_id=fields["separator_id"],
             temperature=fields["calibration"]["temperature"],
             language=fields["language"],
+            summary=head
+            and SummarySettings(features=head["features"], selection=head["selection"]),
             checksums=dict(fields["checksums"]),
         )
     except json.JSONDecodeError as error:

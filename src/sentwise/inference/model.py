@@ -1,11 +1,12 @@
-"""A loaded model: text in, labelled sentences out."""
+"""A loaded model: text in, labelled sentences or a summary out."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +20,14 @@ from sentwise.inference.streams import map_in_order
 from sentwise.text.language import is_english
 from sentwise.text.segment import role_limits, segment
 
+if TYPE_CHECKING:
+    from sentwise.inference.summariser import Summariser
+
 Labellable = str | Sequence[str] | Document
 
 
 class Model:
-    """Labels sentences. Get one from `sentwise.load`. Threads may share it."""
+    """Labels sentences and summarises. Get one from `sentwise.load`. Threads may share it."""
 
     def __init__(
         self,
@@ -33,14 +37,14 @@ class Model:
         threads: int | None = None,
     ) -> None:
         folder = ModelFolder.open(model)
-        self._path, self._manifest = folder.path, folder.manifest
+        self._folder, self._path, self._manifest = folder, folder.path, folder.manifest
         self._threads = thread_count(threads)
         self._runner = Runner.open(folder, device)
         self._packer = folder.packer()
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The labels that this model gives."""
+        """The labels that this model gives; none if it only summarises."""
         return self._manifest.labels
 
     def label(self, document: Labellable, *, ignore_headings: bool = False) -> Document:
@@ -48,6 +52,7 @@ class Model:
 
         An author's heading narrows the labels of the sentences under it, unless ignored.
         """
+        self._require_labels()
         document = segment(as_document(document))
         if not document.sentences:
             return document
@@ -89,13 +94,67 @@ class Model:
         """Label many documents, lazily and in order, with a stream on each core."""
         if isinstance(documents, str):
             raise TypeError("label_all takes many documents; for one text, use label")
+        self._require_labels()
         label = partial(self.label, ignore_headings=ignore_headings)
         return map_in_order(label, documents, self._threads)
 
     def probabilities(self, document: Labellable) -> NDArray[np.float64]:
         """A row a sentence and a column a label, from the text alone: headings play no part."""
+        self._require_labels()
         sentences = segment(as_document(document)).sentences
         return softmax(self._logits(sentences)[0]) if sentences else np.zeros((0, len(self.labels)))
+
+    def summarize(
+        self,
+        document: Labellable,
+        *,
+        sentences: int | None = None,
+        words: int | None = None,
+        abstract: str | None = None,
+        ignore_abstract: bool = False,
+        allow_repeats: bool = False,
+    ) -> Document:
+        """A new document with the same text and only the chosen sentences, each with a score.
+
+        Args:
+            document: A text, a list of sentences or a document.
+            sentences: How many to choose; 10 if neither this nor `words` is given.
+            words: Choose as many as fit in this many words.
+            abstract: Guides the choice, in place of `document.meta["abstract"]`.
+            ignore_abstract: Choose as if there were no abstract.
+            allow_repeats: Take the best scores, even if the sentences say the same.
+        """
+        summarise = self._summariser.prepare(sentences, words, ignore_abstract, allow_repeats)
+        document = as_document(document)
+        if abstract is None:
+            return summarise(document)
+        guided = replace(document, meta={"abstract": abstract})
+        return replace(summarise(guided), meta=document.meta)
+
+    def summarize_all(
+        self,
+        documents: Iterable[Labellable],
+        *,
+        sentences: int | None = None,
+        words: int | None = None,
+        ignore_abstract: bool = False,
+        allow_repeats: bool = False,
+    ) -> Iterator[Document]:
+        """Summarise many documents, lazily and in order, with a stream on each core."""
+        if isinstance(documents, str):
+            raise TypeError("summarize_all takes many documents; for one text, use summarize")
+        summarise = self._summariser.prepare(sentences, words, ignore_abstract, allow_repeats)
+        return map_in_order(lambda d: summarise(as_document(d)), documents, self._threads)
+
+    @cached_property
+    def _summariser(self) -> Summariser:
+        from sentwise.inference.summariser import Summariser
+
+        return Summariser(self._folder, self._runner, self._packer)
+
+    def _require_labels(self) -> None:
+        if not self.labels:
+            raise InputError(self._path, "this model only summarises, and gives no labels")
 
     def _logits(self, sentences: Sequence[Sentence]) -> tuple[NDArray[np.float32], int]:
         """Calibrated logits, and how many sentences were too long to be read whole."""

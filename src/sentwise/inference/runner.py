@@ -62,7 +62,7 @@ class Runner:
             runner = cls(folder.path / GPU_GRAPH, _CUDA)
             # Missing libraries and unsupported cards show only in a first run.
             ids = np.array([folder.manifest.start_id, folder.manifest.separator_id], np.int64)
-            runner.logits([Window(ids=ids, sentences=range(1), rows=np.zeros(1, np.int64))])
+            runner.vectors([Window(ids=ids, sentences=range(1), rows=np.zeros(1, np.int64))])
         except Exception as error:
             raise refusal(f"it does not work here ({error}). Check the driver") from error
         if runner.device != "cuda":
@@ -82,6 +82,11 @@ class Runner:
             )
             parts.append(log_marginals(logits, *crf) if crf else logits)
         return np.concatenate(parts)
+
+    def vectors(self, windows: Iterable[Window]) -> NDArray[np.float32]:
+        """The encoder's vector for each of the same sentences."""
+        feeds = ({"ids": window.ids, "rows": window.rows} for window in windows)
+        return np.concatenate([self._session.run(["vectors"], feed)[0] for feed in feeds])
 
 
 def softmax(logits: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -47,6 +47,8 @@ def _format(source: Source) -> str:
     text = source.head_text.lstrip()
     if _is_binary(text):
         raise InputError(source.name, BINARY)
+    if text.startswith("@&#"):
+        return "cspubsum"
     if found := _json_format(text) or _xml_format(source, text):
         return found
     opening = "\n".join(text.split("\n", 60)[:60]).replace("\xa0", " ")

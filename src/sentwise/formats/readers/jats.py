@@ -31,19 +31,18 @@ def read(source: Source) -> Records:
         if article.find("front") is None and article.find("body") is None:
             yield origin.error("this is not a JATS article: it has no <front> and no <body>")
             continue
-        document = _text(article, source.options.part)
+        abstract = _abstract(article)
+        body = _body(article) if source.options.part == "body" or not abstract else None
+        document = (body or abstract).document()
         document.title = text_at(article, "front/article-meta/title-group/article-title")
         document.meta = _citation(article)
+        if body and abstract:
+            document.meta["abstract"] = abstract.document().text
         document.id = _identifier(article, "pmid", "pmcid", "pmc", "doi") or (
             source.file_name if article.getparent() is None else str(number)
         )
         document._origin = origin
         yield document
-
-
-def _text(article: Element, part: str) -> Document:
-    readers = (_body, _abstract) if part == "body" else (_abstract, _body)
-    return (readers[0](article) or readers[1](article)).document()
 
 
 def _abstract(article: Element) -> Layout:

@@ -106,6 +106,8 @@ def _sentence(item: Any, number: int) -> Sentence:
         set_labels(sentence, _labels(item.get("allowed"), number))
     if item.get("confidence") is not None:
         sentence.confidence = _number(item["confidence"], f'"confidence" {of}')
+    if is_weight(item.get("score")):
+        sentence.score = float(item["score"])
     if item.get("weight") is not None:
         sentence.weight = _number(item["weight"], f'"weight" {of}')
     if (probabilities := item.get("probabilities")) is not None:

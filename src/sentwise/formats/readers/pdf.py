@@ -45,20 +45,21 @@ def read(source: Source) -> Records:
     body = blocks[end : references[-1] if references else None]
     if end and body and _AFTER_ABSTRACT.match(body[0].text) and len(body[0].text) < 400:
         del body[0]  # The keywords belong to neither part.
-    layout = Layout()
-    if start < end and (source.options.part == "abstract" or not body):
-        for block in blocks[start:end]:
-            text = _ABSTRACT.sub("", block.text, 1) if block is blocks[start] else block.text
-            (layout.heading if block.is_title else layout.paragraph)(text)
-    else:
+    abstract, layout = Layout(), Layout()
+    for block in blocks[start:end]:
+        text = _ABSTRACT.sub("", block.text, 1) if block is blocks[start] else block.text
+        (abstract.heading if block.is_title else abstract.paragraph)(text)
+    if start == end or (source.options.part == "body" and body):
         for block in body if source.options.part == "body" and body else blocks:
             (layout.section if block.is_title else layout.paragraph)(block.text)
-    document = layout.document()
+    document = (layout or abstract).document()
     document.id, document._origin = source.file_name, Origin(source.name)
     document.title = _title(blocks, stored_title)
     first_page = " ".join(line.text for line in lines if line.page == 0)
     if doi := re.search(r"(?i)doi(?:\.org/|:? ?)(10\.\d+/\S*\w)", first_page):
         document.meta = citation(doi=doi[1])
+    if layout and abstract:
+        document.meta["abstract"] = abstract.document().text
     yield document
 
 

@@ -1,0 +1,1 @@
+"""Extractive summaries without torch: candidates, features, the head, selection and ROUGE."""
