@@ -4,6 +4,7 @@ from sentwise.extras import require
 
 require("train", "torch", "transformers", "onnx", "safetensors", "pydantic")
 
+from sentwise.training.explanation import explain  # noqa: E402
 from sentwise.training.run import train  # noqa: E402
 
-__all__ = ["train"]
+__all__ = ["explain", "train"]
