@@ -11,12 +11,15 @@ from sentwise import __version__
 from sentwise.cli.aggregate import aggregate
 from sentwise.cli.download import download
 from sentwise.cli.evaluate import evaluate
+from sentwise.cli.explain import explain
 from sentwise.cli.label import label
 from sentwise.cli.messages import reporting_errors
+from sentwise.cli.serve import serve
+from sentwise.cli.summarize import summarize
 from sentwise.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (label, train, evaluate, aggregate, download):
+for command in (label, summarize, train, evaluate, explain, aggregate, download, serve):
     app.command()(reporting_errors(command))
 
 
