@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sentwise.document import Document, Sentence
     from sentwise.errors import InputError, SentwiseError
     from sentwise.evaluation.scoring import evaluate
+    from sentwise.evaluation.summaries import evaluate_summaries
     from sentwise.formats.readers import read
     from sentwise.formats.writers import write
     from sentwise.inference.model import Model
@@ -24,6 +25,7 @@ __all__ = [
     "Sentence",
     "SentwiseError",
     "evaluate",
+    "evaluate_summaries",
     "load",
     "read",
     "write",
@@ -37,6 +39,7 @@ _HOMES = {
     "Sentence": "document",
     "SentwiseError": "errors",
     "evaluate": "evaluation.scoring",
+    "evaluate_summaries": "evaluation.summaries",
     "read": "formats.readers",
     "write": "formats.writers",
 }

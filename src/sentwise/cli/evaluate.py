@@ -2,18 +2,24 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import sentwise
 from sentwise.cli import options
 from sentwise.cli.messages import say, warn
-from sentwise.cli.options import Device
+from sentwise.cli.options import Device, Task
+
+if TYPE_CHECKING:
+    from sentwise.evaluation.scoring import Scores
+    from sentwise.evaluation.summaries import SummaryScores
 
 
 def evaluate(
-    gold: Annotated[list[str], typer.Argument(metavar="GOLD...", help="Labelled documents.")],
+    gold: Annotated[
+        list[str], typer.Argument(metavar="GOLD...", help="Documents with labels or summaries.")
+    ],
     model: options.ModelOption = None,
     against: Annotated[
         str | None, typer.Option(metavar="M2", help="A second model to compare with.")
@@ -31,31 +37,60 @@ def evaluate(
             help="Count one label as another, in the gold and the answers alike. Repeatable.",
         ),
     ] = None,
+    task: Annotated[
+        Task | None, typer.Option(help="What to score.", show_default="what GOLD has")
+    ] = None,
+    sentences: options.SentencesOption = None,
+    words: options.WordsOption = None,
+    ignore_abstract: options.IgnoreAbstractOption = False,
+    allow_repeats: options.AllowRepeatsOption = False,
     text_column: options.TextColumnOption = None,
     device: options.DeviceOption = Device.auto,
     threads: options.ThreadsOption = None,
 ) -> None:
-    """Score a model against gold labels, or compare two models."""
+    """Score a model against gold labels or summaries, or compare two models."""
     from dataclasses import replace
 
     from sentwise.evaluation import saving
     from sentwise.evaluation.outputs import refuse_overwriting
+    from sentwise.evaluation.papers import holds_summaries
 
     rename = _parse_renames(renames or [])
     if output:
         saving.check_output(output)
         refuse_overwriting(gold, output)
-    scores = sentwise.evaluate(
-        gold,
-        sentwise.load(model, device=device.value, threads=threads),
-        against=against and sentwise.load(against, device=device.value, threads=threads),
-        rename=rename,
-        text_column=text_column,
-    )
+    options.check_length(sentences, words)
+    about_summaries = sentences or words or ignore_abstract or allow_repeats
+    if task is None:
+        task = Task.summary if about_summaries or holds_summaries(gold, text_column) else Task.roles
+    if task is Task.roles and about_summaries:
+        raise typer.BadParameter("the other flags are for summaries", param_hint="--task")
+    if task is Task.summary and rename:
+        raise typer.BadParameter("summaries have no labels to rename", param_hint="--map")
+    first = sentwise.load(model, device=device.value, threads=threads)
+    second = sentwise.load(against, device=device.value, threads=threads) if against else None
+    scores: Scores | SummaryScores
+    if task is Task.summary:
+        hints = []
+        scores = sentwise.evaluate_summaries(
+            gold,
+            first,
+            against=second,
+            sentences=sentences,
+            words=words,
+            ignore_abstract=ignore_abstract,
+            allow_repeats=allow_repeats,
+            text_column=text_column,
+        )
+    else:
+        scores = sentwise.evaluate(
+            gold, first, against=second, rename=rename, text_column=text_column
+        )
+        scores, hints = replace(scores, _models=(model or "built-in", against or "")), scores._hints
     if output:
-        replace(scores, _models=(model or "built-in", against or "")).save(output)
-    show(saving.as_json(scores) if as_json else str(scores))
-    for hint in scores._hints:
+        scores.save(output)
+    show(saving.as_json(scores.to_dict()) if as_json else str(scores))
+    for hint in hints:
         warn(hint)
     if output:
         say(f"Wrote {output}.")

@@ -18,6 +18,11 @@ class Part(StrEnum):
     body = "body"
 
 
+class Task(StrEnum):
+    roles = "roles"
+    summary = "summary"
+
+
 class Rows(StrEnum):
     records = "records"
     sentences = "sentences"
@@ -58,3 +63,21 @@ ThreadsOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")
 ]
 QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress or counts.")]
+SentencesOption = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="K", help="How many sentences a summary has.", show_default="10"),
+]
+WordsOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="As many sentences as fit in N words.")
+]
+IgnoreAbstractOption = Annotated[
+    bool, typer.Option("--ignore-abstract", help="Don't let the abstract guide the choice.")
+]
+AllowRepeatsOption = Annotated[
+    bool, typer.Option("--allow-repeats", help="Take the best scores, even if they say the same.")
+]
+
+
+def check_length(sentences: int | None, words: int | None) -> None:
+    if sentences and words:
+        raise typer.BadParameter("give either it or --sentences", param_hint="--words")

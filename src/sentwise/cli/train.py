@@ -6,18 +6,22 @@ from typing import Annotated
 import typer
 
 from sentwise.cli import options
-from sentwise.cli.options import Device
+from sentwise.cli.options import Device, Task
 
 _RECIPE = "Recipe"
 _DISTILLATION = "Distillation"
 
 
 def train(
-    data: Annotated[list[str], typer.Argument(metavar="TRAIN...", help="Labelled documents.")],
+    data: Annotated[
+        list[str], typer.Argument(metavar="TRAIN...", help="Documents with labels or summaries.")
+    ],
     dev: Annotated[
-        list[str], typer.Option(metavar="FILE", help="Labelled documents that choose the weights.")
+        list[str],
+        typer.Option(metavar="FILE", help="More such documents, which choose the weights."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")],
+    task: Annotated[Task, typer.Option(help="What the model learns.")] = Task.roles,
     recipe: Annotated[
         str,
         typer.Option(metavar="NAME|FILE.toml", help="Every setting.", rich_help_panel=_RECIPE),
@@ -64,13 +68,14 @@ def train(
     threads: options.ThreadsOption = None,
     quiet: options.QuietOption = False,
 ) -> None:
-    """Train a model on your own labels. Run it again to go on after an interruption."""
+    """Train a model on your own data. Run it again to go on after an interruption."""
     from sentwise import training
 
     training.train(
         data,
         dev=dev,
         out=out,
+        task=task.value,
         recipe=recipe,
         encoder=encoder,
         layers=layers,

@@ -88,7 +88,7 @@ def compare(
 
 
 def bootstrap_interval(
-    gains: Sequence[int], documents: Sequence[int]
+    gains: Sequence[float], documents: Sequence[int]
 ) -> tuple[float, float] | None:
     """The 95% percentile interval of the mean gain, with whole documents drawn again.
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sentwise.document import Sentence
 from sentwise.evaluation.tables import WHO_IS_RIGHT, conclusion, what_was_scored
@@ -29,18 +29,18 @@ def check_output(output: str | os.PathLike[str]) -> None:
     PartialFile(output)
 
 
-def as_json(scores: Scores) -> str:
-    return json.dumps(scores.to_dict(), indent=2)
+def as_json(scores: dict[str, Any]) -> str:
+    return json.dumps(scores, indent=2)
 
 
-def save(scores: Scores, output: str | os.PathLike[str]) -> None:
+def save(scores: dict[str, Any], output: str | os.PathLike[str], page: Callable[[], bytes]) -> None:
     check_output(output)
     is_json = Path(output).suffix.lower() == ".json"
     with replacing(output) as file:
-        file.write(f"{as_json(scores)}\n".encode() if is_json else _page(scores))
+        file.write(f"{as_json(scores)}\n".encode() if is_json else page())
 
 
-def _page(scores: Scores) -> bytes:
+def page_of(scores: Scores) -> bytes:
     wrong = sorted((v for v in scores._verdicts if not v.right), key=lambda v: -v.confidence)
     errors = _listing("Worst errors", [(verdict,) for verdict in wrong])
     pairs = scores.comparison._disagreements if scores.comparison else {}

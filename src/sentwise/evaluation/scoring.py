@@ -70,9 +70,9 @@ class Scores:
 
     def save(self, output: str | os.PathLike[str]) -> None:
         """Write a report (.html) or the JSON (.json), whole or not at all."""
-        from sentwise.evaluation.saving import save
+        from sentwise.evaluation.saving import page_of, save
 
-        save(self, output)
+        save(self.to_dict(), output, lambda: page_of(self))
 
     def __str__(self) -> str:
         return score_tables(self)
@@ -102,7 +102,9 @@ def evaluate(
     if not any(sentence.gold for document in documents for sentence in document.sentences):
         raise SentwiseError("there is nothing to score: no sentence has a gold label")
     rename = dict(rename or {})
-    models = [_loaded(model)] if against is None else [_loaded(model), _loaded(against)]
+    models = [loaded(model)] if against is None else [loaded(model), loaded(against)]
+    for each in models:
+        each._require_labels()
     # Both are checked before either runs, so that a bad label stops the run at once.
     matches = [LabelMatch(documents, each.labels, rename) for each in models]
     runs = [list(judge(documents, *pair)) for pair in zip(models, matches, strict=True)]
@@ -134,7 +136,7 @@ def evaluate(
     )
 
 
-def _loaded(model: Model | str | os.PathLike[str] | None) -> Model:
+def loaded(model: Model | str | os.PathLike[str] | None) -> Model:
     if model is None or isinstance(model, str | os.PathLike):
         from sentwise.inference.model import Model
 

@@ -14,6 +14,7 @@ from sentwise.text.segment import segment
 
 Bigram = tuple[str, str]
 
+NO_REFERENCE = 'the record has no "summary" or "highlights" with words in the Latin alphabet'
 # Each sentence is compared with all of the abstract, so this keeps the time linear.
 _MOST_ABSTRACT_SENTENCES = 100
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from numbers import Integral
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from sentwise.errors import SentwiseError
 from sentwise.summaries.paper import Bigram, Paper
 
 DEFAULT_SENTENCES = 10
+# What a sentence shares with the abstract is nearly all of its worth.
+_ABSTRACT_WEIGHT = 15
 
 
 class Length(NamedTuple):
@@ -29,19 +31,27 @@ class Length(NamedTuple):
             raise SentwiseError(f"{unit} must be a whole number of at least 1, not {limit!r}")
         return cls(int(limit), in_words=words is not None)
 
+    def size_of(self, sentence: str) -> int:
+        return len(sentence.split()) if self.in_words else 1
+
 
 def select(
     paper: Paper, scores: Sequence[float], length: Length, *, avoid_repeats: bool
 ) -> list[int]:
     """The numbers of the chosen candidates, in order.
 
-    Without `avoid_repeats` they are the best scores (Cohan et al., section 4.1).
+    With `avoid_repeats`, a score counts by the share of the sentence's word pairs that are new.
+    Without it, the best scores are taken (Cohan et al., section 4.1).
     """
     covered: set[Bigram] = set()
 
+    def weight(bigrams: Collection[Bigram]) -> int:
+        in_abstract = len(paper.abstract_bigrams.intersection(bigrams))
+        return len(bigrams) + (_ABSTRACT_WEIGHT - 1) * in_abstract
+
     def rank(number: int) -> tuple[bool, float, int]:
         own = paper.bigrams[number]
-        new = 1 - len(covered.intersection(own)) / (len(own) or 1) if avoid_repeats else 1
+        new = 1 - weight(covered.intersection(own)) / (weight(own) or 1) if avoid_repeats else 1
         return paper.last_resort[number], -scores[number] * new, number
 
     # A sentence only loses worth as others are chosen, so only the best needs a new look.
@@ -49,7 +59,7 @@ def select(
     chosen, room = [], length.limit
     while queue and room:
         number = heapq.heappop(queue)[-1]
-        size = len(paper.sentences[number].text.split()) if length.in_words else 1
+        size = length.size_of(paper.sentences[number].text)
         if size > room:
             continue
         current = rank(number)

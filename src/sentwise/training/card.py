@@ -11,6 +11,13 @@ from sentwise.inference.folder import Manifest
 from sentwise.training.export import Export
 from sentwise.training.recipe import Recipe
 
+_SUMMARIES = "\n## Summaries\n"
+# These describe the encoder's own training.
+_UNUSED_WHEN_FROZEN = {
+    *("architecture", "context_layer", "freeze_embeddings", "learning_rate", "precision"),
+    "windows",
+}
+
 
 def describe_corpus(documents: Sequence[Document]) -> str:
     sentences = sum(len(document.sentences) for document in documents)
@@ -29,13 +36,6 @@ def write_card(
     data: dict[str, str],
     exported: Export,
 ) -> str:
-    settings = recipe.model_dump(exclude_none=True) | {"seed": seed}
-    if Path(recipe.encoder).exists():
-        settings["encoder"] = Path(recipe.encoder).resolve().name
-    if recipe.word_vectors:
-        settings["word_vectors"] = Path(recipe.word_vectors).name
-    sources = "\n".join(f"- {role}: {description}" for role, description in data.items())
-    rows = "\n".join(f"| `{key}` | {value} |" for key, value in settings.items())
     language = "It flags text that is not English." if manifest.language else ""
     return f"""\
 ---
@@ -51,13 +51,11 @@ Trained with Sentwise {__version__}.
 
 ## Data
 
-{sources}
+{_sources(data)}
 
 ## Recipe
 
-| Setting | Value |
-|---|---|
-{rows}
+{_settings(recipe, seed, without={"summary"})}
 
 ## Scores
 
@@ -74,3 +72,40 @@ Accuracy on dev, with each sentence counted by its weight:
 - It knows only documents like its training data. {language}
 - It reads the first {manifest.windows.longest_sentence} tokens of a sentence.
 """
+
+
+def add_summaries(
+    card: str, *, name: str, recipe: Recipe, seed: int, data: dict[str, str], scores: str
+) -> str:
+    """A model's card, or a new one, with a section on its summary head in place of any older."""
+    opening = card.partition(_SUMMARIES)[0] or f"---\nlibrary_name: sentwise\n---\n\n# {name}\n"
+    unused = {"crf", "teacher_share"}.union(
+        _UNUSED_WHEN_FROZEN if recipe.summary.freeze_encoder else ()
+    )
+    return f"""\
+{opening}{_SUMMARIES}
+Chooses the sentences that sum up a document. Trained with Sentwise {__version__}.
+
+    sentwise summarize INPUT --model {name}
+
+{_sources(data)}
+
+{_settings(recipe, seed, without=unused)}
+
+Ten sentences on dev, {scores}.
+Dev chose the weights, so that is optimistic, and it holds only for documents like these.
+"""
+
+
+def _sources(data: dict[str, str]) -> str:
+    return "\n".join(f"- {role}: {description}" for role, description in data.items())
+
+
+def _settings(recipe: Recipe, seed: int, without: set[str]) -> str:
+    settings = recipe.model_dump(exclude_none=True, exclude=without) | {"seed": seed}
+    if Path(recipe.encoder).exists():
+        settings["encoder"] = Path(recipe.encoder).resolve().name
+    if recipe.word_vectors:
+        settings["word_vectors"] = Path(recipe.word_vectors).name
+    rows = (f"| `{key}` | {value} |" for key, value in settings.items())
+    return "\n".join(["| Setting | Value |", "|---|---|", *rows])

@@ -10,10 +10,23 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sentwise.errors import InputError, SentwiseError
-from sentwise.inference.folder import Architecture
+from sentwise.inference.folder import Architecture, FeatureSet, Selection, SummarySettings
 from sentwise.text.windows import WindowSettings
 
 _BUNDLED = Path(__file__).parent / "recipes"
+
+
+class SummaryRecipe(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    target: Literal["rouge-2", "rouge-l", "classes"]
+    features: FeatureSet
+    selection: Selection
+    freeze_encoder: bool
+
+    @property
+    def stored(self) -> SummarySettings:
+        return SummarySettings(features=self.features, selection=self.selection)
 
 
 class Recipe(BaseModel):
@@ -39,6 +52,7 @@ class Recipe(BaseModel):
     evaluations_per_epoch: int = Field(ge=1)
     teacher_share: float = Field(ge=0, le=1)
     windows: WindowSettings
+    summary: SummaryRecipe
 
     @model_validator(mode="after")
     def _check_architecture(self) -> Self:
@@ -77,8 +91,9 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = base | changes
-    if isinstance(changes.get("windows"), dict):
-        merged["windows"] = base["windows"] | changes["windows"]
+    for table in ("windows", "summary"):
+        if isinstance(changes.get(table), dict):
+            merged[table] = base[table] | changes[table]
     return merged
 
 

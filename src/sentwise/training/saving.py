@@ -8,11 +8,15 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
+import safetensors.torch
+
 from sentwise.errors import InputError
 from sentwise.inference import folder as files
 from sentwise.inference.folder import Manifest
+from sentwise.inference.packer import Packer
+from sentwise.training.sentence_model import SentenceModel
 
-_CHECKED = (files.TOKENIZER, files.GRAPH, files.GPU_GRAPH)
+_CHECKED = (files.TOKENIZER, files.GRAPH, files.GPU_GRAPH, files.SUMMARY_HEAD)
 
 
 def check_destination(out: Path) -> None:
@@ -30,10 +34,19 @@ def check_destination(out: Path) -> None:
         raise InputError(out, f"cannot be written: {error.strerror}") from error
 
 
+def encoder_files(model: SentenceModel, packer: Packer) -> dict[str, bytes]:
+    """What a folder holds of a model beside its graphs."""
+    return {
+        files.WEIGHTS: safetensors.torch.save(model.cpu().state_dict()),
+        files.TOKENIZER: packer.tokenizer.to_str().encode(),
+        files.ENCODER_CONFIG: model.configuration().encode(),
+    }
+
+
 def write_folder(out: Path, manifest: Manifest, contents: dict[str, bytes]) -> None:
     """Put a new model at `out`. Other files that the user keeps there stay."""
     out = out.resolve()
-    checksums = {name: zlib.crc32(contents[name]) for name in _CHECKED}
+    checksums = {name: zlib.crc32(contents[name]) for name in _CHECKED if name in contents}
     try:
         work = Path(tempfile.mkdtemp(prefix=f"{out.name}.", suffix=".partial", dir=out.parent))
         new, old = work / "new", work / "old"
@@ -41,8 +54,9 @@ def write_folder(out: Path, manifest: Manifest, contents: dict[str, bytes]) -> N
             if out.exists():
                 shutil.copytree(out, new, symlinks=True)
             new.mkdir(exist_ok=True)
-            for name in (*contents, files.MANIFEST):
-                (new / name).unlink(missing_ok=True)  # It may be a link to another model's file.
+            # An earlier model's file must not stay, and may be a link to another model's.
+            for name in (*files.FILES, files.MANIFEST):
+                (new / name).unlink(missing_ok=True)
             for name, content in contents.items():
                 (new / name).write_bytes(content)
             replace(manifest, checksums=checksums).write(new)

@@ -24,7 +24,8 @@ class SentenceModel(nn.Module):
     def __init__(self, width: int, labels: int, *, crf: bool, dropout: float) -> None:
         super().__init__()
         self.hidden = nn.Linear(width, width)
-        self.output = nn.Linear(width, labels)
+        # A model that only summarises has no labels, and torch wants no empty layer.
+        self.output = nn.Linear(width, max(labels, 1))
         self.transitions = nn.Parameter(torch.zeros(labels + 1, labels + 1)) if crf else None
         self.dropout = dropout
         self.precision = torch.float32

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sentwise.document import Document
 from sentwise.formats.readers.citation import citation
 from sentwise.formats.readers.layout import Layout
 from sentwise.formats.readers.source import Records, Source

@@ -1,0 +1,1 @@
+"""Train a summary head, with its encoder or on a frozen one."""
