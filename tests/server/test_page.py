@@ -86,8 +86,26 @@ def test_a_summary_shows_the_chosen_sentences(page, model):
     page.get_by_label("Sentences in a summary").fill("2")
     paste(page, ABSTRACT, "Summarise")
     chosen = model.summarize(ABSTRACT, sentences=2).sentences
-    expect(page.locator(".sentence")).to_have_text([s.text for s in chosen])
+    expect(page.locator(".chosen")).to_have_text([s.text for s in chosen])
     expect(page.locator("#hint")).to_be_hidden()
+
+
+def test_a_papers_summary_is_the_commands(page, cli, model_folder, tmp_path):
+    paper = tmp_path / "paper.xml"
+    paper.write_text(
+        "<article><body><sec><title>Methods</title><sec><title>Homes</title>"
+        "<p>We enrolled adults in the north last year. We measured weight here at night.</p>"
+        "</sec></sec></body></article>"
+    )
+    drop(page, paper.name, paper.read_text())
+    page.get_by_role("button", name="Summarise").click()
+    expect(page.locator(".full-text h3")).to_have_text(["Methods", "Homes"])
+    page.get_by_label("What to download").select_option(label="CSV, by sentence")
+    flags = ["-m", model_folder, "--sentences", 3, "--rows", "sentences"]
+    cli("summarize", paper, *flags, "-o", tmp_path / "command.csv")
+    assert (
+        download(page, "Download", tmp_path).read_text() == (tmp_path / "command.csv").read_text()
+    )
 
 
 def test_corrections_by_mouse_and_keyboard_become_training_data(page, model, tmp_path):

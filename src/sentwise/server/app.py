@@ -6,9 +6,9 @@ from fastapi import FastAPI, Response
 from fastapi.routing import APIRoute
 
 from sentwise import __version__
-from sentwise.errors import SentwiseError
 from sentwise.inference.hardware import thread_count
 from sentwise.inference.model import Model
+from sentwise.server.answers import Answers
 from sentwise.server.api import api_routes
 from sentwise.server.faults import explain_faults
 from sentwise.server.gate import Gate
@@ -31,9 +31,8 @@ def create_app(model: Model, settings: Settings, *, on_loopback: bool) -> FastAP
         redoc_url=None,
     )
     metrics = Metrics()
-    workers = Workers(thread_count(settings.threads))
-    tasks = _tasks(model)
-    routers = api_routes(model, tasks, workers, metrics), page_routes(model, settings, tasks)
+    answers = Answers(model, Workers(thread_count(settings.threads)), metrics)
+    routers = api_routes(model, answers, metrics), page_routes(model, answers, settings)
     for router in routers:
         app.include_router(router)
     if settings.api_key is not None:
@@ -50,21 +49,6 @@ def create_app(model: Model, settings: Settings, *, on_loopback: bool) -> FastAP
         Gate, settings=settings, metrics=metrics, routes=paths, on_loopback=on_loopback
     )
     return app
-
-
-def _tasks(model: Model) -> list[str]:
-    """What the model can do, found by trying. That also readies it for the first request."""
-    tasks, failures = [], []
-    for task, work in (("label", model.label), ("summarize", model.summarize)):
-        try:
-            work("This is a test. It has two sentences.")
-        except SentwiseError as error:
-            failures.append(error)
-        else:
-            tasks.append(task)
-    if not tasks:
-        raise failures[0]
-    return tasks
 
 
 def _describe_key(app: FastAPI) -> None:

@@ -16,6 +16,7 @@ from sentwise.formats.readers.streams import Lookahead, unpacked
 from sentwise.formats.writers import write
 from sentwise.formats.writers.json_records import json_line
 from sentwise.server.faults import too_large
+from sentwise.server.titles import pack_titles, unpack_titles
 from sentwise.text.segment import segment
 
 _FAULTS_NAMED = 20
@@ -32,7 +33,9 @@ def read_upload(file: IO[bytes], name: str, options: Options, limit: int) -> byt
             faults = [*faults, record][:_FAULTS_NAMED]
             continue
         # Split now: a record has no other place for the headings that the file's markup gave.
-        records.append(json_line(segment(record)))
+        records.append(
+            json_line(segment(pack_titles(record) if options.part == "body" else record))
+        )
         size += len(records[-1])
         if size > limit:
             raise too_large(f"{name}: its text, once read,", limit)
@@ -55,7 +58,7 @@ def write_download(
         for record in _records(file, "records.jsonl", Options()):
             if isinstance(record, InputError):
                 raise record
-            yield record
+            yield unpack_titles(record)
 
     warnings: list[str] = []
     with tempfile.TemporaryDirectory(prefix="sentwise-") as folder:

@@ -22,6 +22,7 @@ from sentwise.server.settings import MAX_FILES, Settings
 
 _CLIENT_LEFT = 499  # As nginx counts it.
 _DRAIN_SECONDS = 5
+_FILE_ROUTES = ("/page/read", "/page/write")
 _HEADERS = [
     (b"cache-control", b"no-store"),
     (b"x-content-type-options", b"nosniff"),
@@ -142,7 +143,7 @@ class Gate:
             await self._app(scope, exchange.receive, exchange.send)
             return
         access.check_origin(exchange.headers)
-        queue = self._files if scope["path"].startswith("/page/") else self._api
+        queue = self._files if scope["path"] in _FILE_ROUTES else self._api
         exchange.limit_to(queue.max_bytes)
         with queue.place():
             await self._app(scope, exchange.receive, exchange.send)

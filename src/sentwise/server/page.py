@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
@@ -13,12 +13,16 @@ from typing import IO, Any, Literal, TypeVar
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from sentwise.document import Document
 from sentwise.errors import SentwiseError
 from sentwise.formats.readers.source import Options
 from sentwise.inference.model import Model
 from sentwise.report.reading import UNCERTAIN_BELOW
+from sentwise.server.answers import Answers
 from sentwise.server.files import read_upload, write_download
+from sentwise.server.schemas import SummarizeRequest
 from sentwise.server.settings import Settings
+from sentwise.server.titles import pack_titles, unpack_titles
 
 Result = TypeVar("Result")
 
@@ -33,7 +37,7 @@ def asset(package: str, name: str) -> str:
     return files(f"sentwise.{package}").joinpath("assets", name).read_text(encoding="utf-8")
 
 
-def page_routes(model: Model, settings: Settings, tasks: Sequence[str]) -> APIRouter:
+def page_routes(model: Model, answers: Answers, settings: Settings) -> APIRouter:
     router = APIRouter(include_in_schema=False)
     assets = {name: asset(package, name) for package, names in _ASSETS.items() for name in names}
     page = asset("server", "page.html")
@@ -66,7 +70,7 @@ def page_routes(model: Model, settings: Settings, tasks: Sequence[str]) -> APIRo
         return {
             "labels": model.labels,
             "uncertainBelow": UNCERTAIN_BELOW,
-            "tasks": tasks,
+            "tasks": answers.tasks,
             "maxBody": settings.max_body,
             "maxUpload": settings.max_upload,
         }
@@ -82,13 +86,22 @@ def page_routes(model: Model, settings: Settings, tasks: Sequence[str]) -> APIRo
         work = partial(read_upload, name=name, options=options, limit=settings.max_upload)
         return Response(await with_body(request, work), media_type="application/json")
 
+    @router.post("/page/summarize")
+    async def summarize(body: SummarizeRequest, request: Request) -> Response:
+        def work(document: Document) -> Document:
+            return pack_titles(model.summarize(unpack_titles(document), sentences=body.sentences))
+
+        return await answers.give(request, "summarize", work, body.documents)
+
     @router.post("/page/write")
     async def write(
         request: Request,
         extension: Literal["xlsx", "csv", "html"],
         rows: Literal["records", "sentences"] = "records",
+        task: Literal["label", "summarize"] = "label",
     ) -> Response:
-        work = partial(write_download, extension=extension, rows=rows, labels=model.labels)
+        labels = model.labels if task == "label" else ()
+        work = partial(write_download, extension=extension, rows=rows, labels=labels)
         content, warnings = await with_body(request, work)
         headers = {"Sentwise-Warnings": json.dumps([text[:1000] for text in warnings])}
         return Response(content, headers=headers, media_type="application/octet-stream")

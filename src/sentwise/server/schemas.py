@@ -58,7 +58,7 @@ class LabelRequest(Documents):
 class SummarizeRequest(Documents):
     """Documents to summarise. Give at most one of the two lengths."""
 
-    sentences: int | None = Field(None, ge=1, description="How many sentences to choose.")
+    sentences: int | None = Field(None, ge=1, description="How many to choose; by default 10.")
     words: int | None = Field(None, ge=1, description="How many words a summary may have.")
 
 

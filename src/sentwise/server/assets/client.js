@@ -1,5 +1,6 @@
 // Talks to the server. Addresses are relative, so the page also works under a proxy's prefix.
 
+const ROUTES = { label: "v1/label", summarize: "page/summarize" };
 const BATCH = 32;
 const PATIENCE = 60; // Times that a busy server is asked again.
 
@@ -50,7 +51,7 @@ export class Client {
         body = new Blob([JSON.stringify({ documents, ...options })]);
         if (count === 1 || body.size <= this.settings.maxBody) break;
       }
-      const response = await this.#ask(`v1/${task}`, { method: "POST", headers, body, signal });
+      const response = await this.#ask(ROUTES[task], { method: "POST", headers, body, signal });
       yield (await parsed(response)).documents;
     }
   }

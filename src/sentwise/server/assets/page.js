@@ -77,7 +77,8 @@ async function readInput(task, signal) {
   const { documents, skipped, faults } = await client.read(file, options, signal);
   if (skipped) {
     const more = skipped > faults.length ? [`and ${number(skipped - faults.length)} more.`] : [];
-    tellFault(["Part of the file could not be read, and is left out:", ...faults, ...more].join("\n"));
+    const opening = "Part of the file could not be read, and is left out:";
+    tellFault([opening, ...faults, ...more].join("\n"));
   }
   for (const record of documents) {
     if (record.id === "pasted.txt") Object.assign(record, { id: "pasted", title: "Pasted text" });
@@ -120,8 +121,13 @@ function show(task, results, name) {
   const { labels, uncertainBelow } = client.settings;
   const editable = task === "label";
   const records = editable ? corrections.restore(results) : results;
-  shown = { records, name: `${name}-${editable ? "labelled" : "summary"}` };
-  view.show(records, { labels, uncertainBelow }, editable && editor.prepare.bind(editor));
+  shown = { task, records, name: `${name}-${editable ? "labelled" : "summary"}` };
+  if (editable) {
+    view.show(records, { labels, uncertainBelow }, editor.prepare.bind(editor));
+  } else {
+    const titled = records.map((record) => ({ ...record, titles: record.meta._titles }));
+    view.show(titled, { labels: [] });
+  }
   byId("actions").hidden = false;
   byId("hint").hidden = !editable;
   byId("announcement").textContent = "The results are below.";
@@ -142,10 +148,10 @@ function save(blob, download) {
 
 async function download() {
   const [extension, rows] = byId("format").value.split(" ");
-  const { records, name } = shown;
+  const { task, records, name } = shown;
   byId("download").disabled = true;
   try {
-    const { file, warnings } = await client.write(records, { extension, rows });
+    const { file, warnings } = await client.write(records, { extension, rows, task });
     warnings.forEach(tell);
     save(file, `${name}.${extension}`);
   } catch (error) {
