@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from sentwise.document import Document
+from sentwise.document import Document, Sentence
+from sentwise.summaries.running_heads import running_heads, without_heads
 from sentwise.summaries.sections import BACK_MATTER, REFERENCES, Section, is_title
 
 _CAPTION = re.compile(
@@ -31,44 +32,44 @@ _VENUE = re.compile(
 _ENDED = re.compile(r"[.?!。？！][\"'”’)\]\d,–-]{0,12}$")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 # A caption or an entry that seems to have more sentences has run into the text after it.
-_LONGEST_ASIDE = 8
+_LONGEST_ASIDE = 12
 _FEWEST_WORDS, _MOST_WORDS = 6, 90
 
 
-def find_candidates(document: Document, sections: Sequence[Section]) -> dict[int, bool]:
-    """The index of each sentence that may be chosen, and whether it is only a last resort.
+class Candidate(NamedTuple):
+    sentence: Sentence
+    is_last_resort: bool
+    """A fragment, a run-on, or part of the acknowledgements or an appendix."""
+
+
+def find_candidates(document: Document, sections: Sequence[Section]) -> dict[int, Candidate]:
+    """The sentences that may be chosen, by their index.
 
     Reference lists, captions, running heads, titles and scraps of tables are left out, and a
     repeated sentence counts once.
     """
-    texts = [" ".join(sentence.text.split()) for sentence in document.sentences]
-    asides = set(_asides(document, texts))
-    unended = Counter(_without_numbers(text) for text in texts if not _ENDED.search(text[-16:]))
-    candidates: dict[int, bool] = {}
+    asides, heads = set(_asides(document)), running_heads(document)
+    candidates = {}
     seen = set()
-    for index, (text, section) in enumerate(zip(texts, sections, strict=True)):
+    for index, section in enumerate(sections):
+        sentence = without_heads(document.sentences[index], heads)
+        if sentence is None or index in asides or section.kind == REFERENCES:
+            continue
+        text = " ".join(sentence.text.split())
         ended = bool(_ENDED.search(text[-16:]))
-        is_running_head = not ended and len(text) < 150 and unended[_without_numbers(text)] > 1
         if (
-            index in asides
-            or section.kind == REFERENCES
-            or (is_running_head and len(unended) + (unended.total() < len(texts)) > 1)
-            or _is_scrap(document.sentences[index].text, ended)
+            text.casefold() in seen
+            or _is_scrap(sentence.text, ended)
             or is_title(text)
-            or text == document.sentences[index].section
+            or text == sentence.section
             or _VENUE.search(text[:400])
-            or text.casefold() in seen
         ):
             continue
         seen.add(text.casefold())
-        whole = ended and not text.partition(" ")[0].islower()
+        whole = ended and not re.match(r"[a-z]+\b(?!-)", text)
         fits = _FEWEST_WORDS <= text.count(" ") + 1 <= _MOST_WORDS
-        candidates[index] = not (whole and fits) or section.kind == BACK_MATTER
+        candidates[index] = Candidate(sentence, not (whole and fits) or section.kind == BACK_MATTER)
     return candidates
-
-
-def _without_numbers(text: str) -> str:
-    return re.sub(r"[\d\s]+", "", text)
 
 
 def _is_scrap(text: str, ended: bool) -> bool:
@@ -81,20 +82,23 @@ def _is_scrap(text: str, ended: bool) -> bool:
     return "nnnn" in is_number or words <= len(pieces) * (0.3 if ended else 0.6)
 
 
-def _asides(document: Document, texts: Sequence[str]) -> Iterator[int]:
+def _asides(document: Document) -> Iterator[int]:
     """Captions and entries of a reference list, each to the end of its paragraph."""
-    gap = "\n\n" if "\n\n" in document.text else "\n"
-    breaks = {0, len(texts)} | {
+    text, sentences = document.text, document.sentences
+    gap = re.compile(r"\n\s*\n" if re.search(r"\n[^\S\n]*\n", text) else r"\n")
+    breaks = {0, len(sentences)} | {
         index
-        for index, (above, below) in enumerate(pairwise(document.sentences), 1)
-        if gap in document.text[above.end : below.start]
+        for index, (above, below) in enumerate(pairwise(sentences), 1)
+        if gap.search(text, above.end, below.start)
     }
-    for index, text in enumerate(texts):
-        opening = _CAPTION.match(text) or _ENTRY.match(text[:300])
+    for index, sentence in enumerate(sentences):
+        own = " ".join(sentence.text[:300].split())
+        # Initials end a sentence early, so an entry is looked for in the text.
+        opening = _CAPTION.match(own) or _ENTRY.match(text[sentence.start : sentence.start + 300])
         if not opening:
             continue
         ends = (end for end in range(index + 1, index + _LONGEST_ASIDE + 1) if end in breaks)
         end = next(ends, None) if index in breaks and len(breaks) > 2 else None
         # "Figure 2." may have been split from its words.
-        alone = not _LETTERS.search(text, opening.end())
-        yield from range(index, max(end or 0, index + 1 + alone))
+        alone = not _LETTERS.search(own, opening.end())
+        yield from range(index, end or index + 1 + alone)

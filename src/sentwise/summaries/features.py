@@ -132,5 +132,5 @@ def _overlap(paper: Paper) -> Columns:
 def _standard(values: list[float]) -> NDArray[np.float64]:
     """Against the paper's other sentences, so that its length and its field cancel out."""
     column = np.array(values)
-    standard: NDArray[np.float64] = (column - column.mean()) / (column.std() + 1e-6)
-    return standard.clip(-4, 6) / 2
+    standard = (column - column.mean()) / (column.std() + 1e-6)
+    return np.asarray(standard.clip(-4, 6) / 2)

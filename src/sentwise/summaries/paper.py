@@ -26,6 +26,7 @@ class Paper:
     document: Document
     indices: list[int]
     """Where the candidates stand among the document's sentences."""
+    sentences: list[Sentence]
     last_resort: list[bool]
     sections: list[Section]
     words: list[Words]
@@ -40,23 +41,21 @@ class Paper:
         document = segment(document)
         sections = sections_of(document)
         candidates = find_candidates(document, sections)
-        words: list[Words] = [words_of(document.sentences[index].text) for index in candidates]
+        sentences = [candidate.sentence for candidate in candidates.values()]
+        words: list[Words] = [words_of(sentence.text) for sentence in sentences]
         abstract = _sentences_in(document, "abstract") if use_abstract else []
         given = given_scores(document, "abstract_scores") if use_abstract else None
         return cls(
             document=document,
             indices=list(candidates),
-            last_resort=list(candidates.values()),
+            sentences=sentences,
+            last_resort=[candidate.is_last_resort for candidate in candidates.values()],
             sections=[sections[index] for index in candidates],
             words=words,
             bigrams=[tuple(dict.fromkeys(pairwise(sentence))) for sentence in words],
             abstract=abstract[:_MOST_ABSTRACT_SENTENCES],
             abstract_scores=given and [given[index] for index in candidates],
         )
-
-    @cached_property
-    def sentences(self) -> list[Sentence]:
-        return [self.document.sentences[index] for index in self.indices]
 
     @cached_property
     def abstract_bigrams(self) -> frozenset[Bigram]:
@@ -91,7 +90,8 @@ def given_scores(document: Document, field: str) -> list[float] | None:
 
 def _sentences_in(document: Document, field: str) -> list[Words]:
     """A field of `meta` in any letter case, which holds a text or a list of sentences."""
-    value = next((v for key, v in document.meta.items() if str(key).lower() == field and v), [])
+    named = (value for key, value in document.meta.items() if str(key).lower() == field)
+    value: object = next(filter(None, named), [])
     if isinstance(value, str):
         value = [sentence.text for sentence in segment(Document(text=value)).sentences]
     if not (isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)):

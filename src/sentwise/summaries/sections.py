@@ -55,12 +55,15 @@ def sections_of(document: Document) -> list[Section]:
         while marked and marked[-1].start < sentence.start:
             start, end, _ = marked.pop()
             titles.append(document.text[start:end])
-        named = sentence.section or sentence.heading
+        # In a reference list, what looks like a heading is the likes of "Available:".
+        named = sentence.section or (None if current.kind == REFERENCES else sentence.heading)
         if named and named != above and not titles:
             titles.append(named)
         above = named
         if line := _TITLE_LINE.match(sentence.text[:_LONGEST_TITLE]):
             titles.append(line[0])
+        elif current.kind != REFERENCES and is_title(sentence.text):
+            titles.append(sentence.text)
         for title in titles:
             current = Section(current.number + 1, _kind(title[:_LONGEST_TITLE], current.kind))
         sections.append(current)
@@ -77,7 +80,8 @@ def is_title(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _kind(title: str, before: str) -> str:
-    words = re.sub(rf"^[#*\s]*(?:{_NUMBER}\s*)?", "", title).lower()
+    title = title.lstrip("#* ")
+    words = re.sub(rf"^{_NUMBER}\s*", "", title).lower()
     for kind, pattern in _KINDS:
         if re.search(pattern, words):
             return kind

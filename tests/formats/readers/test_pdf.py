@@ -62,6 +62,7 @@ def test_the_body_runs_across_pages_without_their_margins(documents):
         "report in the pages that follow this one."
     )
     assert document._titles == ((0, 14, True),)
+    assert document.meta["abstract"] == documents(PAPER)[0].text
 
 
 def test_a_structured_abstract_ends_where_the_body_starts(documents):

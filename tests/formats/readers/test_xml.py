@@ -39,6 +39,7 @@ def test_a_body_has_its_section_titles_and_no_figures():
         *("Introduction", "People fall [1].", "Methods", "Walks", "Each walk had:", "a rest."),
     ]
     assert titles(document) == [("Introduction", True), ("Methods", True), ("Walks", True)]
+    assert document.meta["abstract"] == next(read(JATS)).text
 
 
 def test_the_part_falls_back_to_the_one_there_is(documents):
