@@ -1,6 +1,6 @@
 import pytest
 
-from sentwise.document import ROLES, Document, Sentence
+from sentwise.document import ROLES, Document, Sentence, Title
 from sentwise.formats.writers import write
 
 
@@ -163,3 +163,20 @@ def test_the_script_renders_any_list_of_output_records(show):
     page.keyboard.type("j")
     assert texts(page, ".record h2") == ["Sleep", "Empty"]
     assert texts(page, ".record:focus h2") == ["Sleep"]
+
+
+def test_a_summary_is_listed_and_highlighted_in_the_full_text(show):
+    text = "Results\n\n😀 It rained. Fewer <b>fell</b>.\n\nThat is all."
+    summary = record(
+        text, (None, "Fewer <b>fell</b>.", {"score": 0.4}), _titles=(Title(0, 7, True),)
+    )
+    page = show(summary, labels=())
+    assert texts(page, ".summary li") == ["Fewer <b>fell</b>. Show in the text"]
+    assert texts(page, ".full-text > *") == [
+        "Results",
+        "😀 It rained. Fewer <b>fell</b>.",
+        "That is all.",
+    ]
+    page.click("summary")
+    page.click(".jump")
+    assert texts(page, ".chosen:focus:visible") == ["Fewer <b>fell</b>."]

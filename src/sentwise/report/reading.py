@@ -1,4 +1,4 @@
-"""One self-contained page to read labelled records in, made in pieces so that it streams."""
+"""One self-contained page to read labels or summaries in, made in pieces so that it streams."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ def page_start(title: str, labels: Sequence[str]) -> bytes:
     style, script = _asset("base.css") + _asset("reading.css"), _asset("reading.js")
     start = Template(_asset("reading.html").partition(_RECORDS)[0]).substitute(
         title=html.escape(_SURROGATE.sub("\ufffd", title)),
+        subtitle="Sentence roles, labelled by Sentwise" if labels else "Summaries, by Sentwise",
         style=style,
         style_hash=_hash(style),
         script=script,
@@ -40,6 +41,10 @@ def page_record(document: Document) -> bytes:
     record["meta"] = {key: document.meta[key] for key in _CITATION if document.meta.get(key)}
     for sentence in record["sentences"]:
         del sentence["text"]
+    if any(sentence.score is not None for sentence in document.sentences):
+        record["titles"] = [
+            [title.start, title.end] for title in document._titles if title.is_section
+        ]
     return _script_safe(record).encode() + b"\n"
 
 

@@ -166,6 +166,53 @@ window.Sentwise = (() => {
     return passages.hasChildNodes() && passages;
   }
 
+  /** The chosen sentences as a list, and each of them again, highlighted, in the full text. */
+  function drawSummary({ text, sentences, titles = [] }, view) {
+    const slice = slicer(text);
+    const list = element("ol", { class: "summary" });
+    const body = element("div", { class: "full-text" });
+    const whole = element("details", { open: "" }, element("summary", {}, "Full text"), body);
+    let paragraph = null;
+    let position = 0;
+
+    function write(...nodes) {
+      paragraph ??= body.appendChild(element("p", { dir: "auto" }));
+      paragraph.append(...nodes);
+    }
+
+    function writeUpTo(end) {
+      for (const [index, part] of slice(position, end).split(/\n\s*\n/).entries()) {
+        if (index > 0) paragraph = null;
+        if (paragraph || part.trim()) write(...highlighted(part, view));
+      }
+    }
+
+    const spans = [...sentences, ...titles.map(([start, end]) => ({ start, end, isTitle: true }))];
+    for (const { start, end, score, isTitle } of spans.sort((a, b) => a.start - b.start)) {
+      if (start < position) continue;
+      writeUpTo(start);
+      position = end;
+      const words = () => highlighted(slice(start, end), view);
+      if (isTitle) {
+        body.append(element("h3", { dir: "auto" }, words()));
+        paragraph = null;
+        continue;
+      }
+      const title = `Score: ${score}`;
+      const chosen = element("span", { class: "chosen", title, tabindex: "-1" }, words());
+      write(chosen);
+      const jump = element("button", { class: "jump", type: "button" }, "Show in the text");
+      jump.onclick = () => {
+        whole.open = true;
+        chosen.focus({ preventScroll: true });
+        chosen.scrollIntoView({ block: "center" });
+      };
+      list.append(element("li", { dir: "auto" }, words(), " ", jump));
+    }
+    writeUpTo(undefined);
+    return [list, whole];
+  }
+
   function drawCitation({ authors, year, journal, doi }, view) {
     const fact = (value) => value && element("bdi", {}, highlighted(asText(value), view));
     const many = Array.isArray(authors) && authors.length > AUTHORS_SHOWN;
@@ -196,7 +243,9 @@ window.Sentwise = (() => {
       header,
       drawCitation(meta ?? {}, view),
       entry.flags.map((flag) => element("p", { class: "notice" }, FLAGS.get(flag)?.notice ?? flag)),
-      drawPassages(entry, view),
+      entry.record.sentences?.some((sentence) => sentence.score != null)
+        ? drawSummary(entry.record, view)
+        : drawPassages(entry, view),
     );
   }
 
