@@ -23,6 +23,7 @@ JUNK = [
     "[4] A. Writer and B. Other. Walking keeps older people on their feet. Balance, 2019.",
     "12. Writer AB, Other C. Walking keeps older people on their feet. Balance. 2019;4(2):11-9.",
     "Writer, A., & Other, B. (2019). Walking keeps older people on their feet. Balance, 4, 1–9.",
+    "Home Kind of walk Outcome North Garden path Fewer falls South Long corridor No change",
     "3.1 Choice of the homes",
     "Results",
     "© 2024 The Authors. All rights reserved.",

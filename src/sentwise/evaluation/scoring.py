@@ -103,8 +103,8 @@ def evaluate(
         raise SentwiseError("there is nothing to score: no sentence has a gold label")
     rename = dict(rename or {})
     models = [loaded(model)] if against is None else [loaded(model), loaded(against)]
-    for each in models:
-        each._require_labels()
+    if not all(each.labels for each in models):
+        raise SentwiseError("a model that only summarises cannot be scored against labels")
     # Both are checked before either runs, so that a bad label stops the run at once.
     matches = [LabelMatch(documents, each.labels, rename) for each in models]
     runs = [list(judge(documents, *pair)) for pair in zip(models, matches, strict=True)]

@@ -49,6 +49,7 @@ def find_candidates(document: Document, sections: Sequence[Section]) -> dict[int
     repeated sentence counts once.
     """
     asides, heads = set(_asides(document)), running_heads(document)
+    has_prose = any(_ENDED.search(s.text.rstrip()[-16:]) for s in document.sentences)
     candidates = {}
     seen = set()
     for index, section in enumerate(sections):
@@ -60,6 +61,7 @@ def find_candidates(document: Document, sections: Sequence[Section]) -> dict[int
         if (
             text.casefold() in seen
             or _is_scrap(sentence.text, ended)
+            or (not ended and has_prose and _is_mostly_names(text))
             or is_title(text)
             or text == sentence.section
             or _VENUE.search(text[:400])
@@ -80,6 +82,12 @@ def _is_scrap(text: str, ended: bool) -> bool:
         return True
     is_number = "".join("n" if re.fullmatch(r"[-+±(]?[\d.]+%?\)?", p) else "w" for p in pieces)
     return "nnnn" in is_number or words <= len(pieces) * (0.3 if ended else 0.6)
+
+
+def _is_mostly_names(text: str) -> bool:
+    """Capitals and numbers open a table's cells, a title's words and authors' names."""
+    rest = text.split()[1:]
+    return sum(piece[0].isupper() or piece[0].isdigit() for piece in rest) >= 0.3 * len(rest)
 
 
 def _asides(document: Document) -> Iterator[int]:
