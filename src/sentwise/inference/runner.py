@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from sentwise.errors import InputError, SentwiseError
@@ -17,10 +18,19 @@ from sentwise.text.windows import Window
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
+def _runtime() -> Any:
+    # Unless told otherwise before it loads, ONNX Runtime sends usage reports to its makers.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    return onnxruntime
+
+
 class Runner:
     """Safe to call from several threads, each of which then uses one core."""
 
     def __init__(self, graph: bytes | Path, provider: str = _CPU) -> None:
+        onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # A memory plan for each window length would grow with the corpus.
@@ -55,7 +65,7 @@ class Runner:
         def refusal(cause: str) -> SentwiseError:
             return SentwiseError(f"CUDA was asked for, but {cause}. Or use --device cpu.")
 
-        if _CUDA not in onnxruntime.get_available_providers():
+        if _CUDA not in _runtime().get_available_providers():
             raise refusal("this ONNX Runtime has none. Install onnxruntime-gpu in its place")
         folder.read(GPU_GRAPH)
         try:
