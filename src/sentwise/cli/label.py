@@ -30,6 +30,7 @@ def label(
     part: options.PartOption = Part.abstract,
     text_column: options.TextColumnOption = None,
     skip_bad: options.SkipBadOption = False,
+    resume: options.ResumeOption = False,
     device: options.DeviceOption = Device.auto,
     threads: options.ThreadsOption = None,
     quiet: options.QuietOption = False,
@@ -39,9 +40,13 @@ def label(
     def narrow(labeller: Model, results: Iterator[Document]) -> Iterator[Document]:
         return results if only is None else _keep(results, _parse_only(only, labeller.labels))
 
-    run = Run(inputs, model, output, rows, part, text_column, skip_bad, device, threads, quiet)
+    run = Run(
+        inputs, model, output, rows, part, text_column, skip_bad, resume, device, threads, quiet
+    )
     run.apply(
         lambda labeller, documents: labeller.label_all(documents, ignore_headings=ignore_headings),
+        command="label",
+        settings={"--only": only, "--ignore-headings": ignore_headings},
         verb="labelled",
         narrow=narrow,
     )

@@ -58,6 +58,9 @@ TextColumnOption = Annotated[
 SkipBadOption = Annotated[
     bool, typer.Option("--skip-bad", help="List bad records and go on, instead of stopping.")
 ]
+ResumeOption = Annotated[
+    bool, typer.Option("--resume", help="Go on from where a run to the same output stopped.")
+]
 DeviceOption = Annotated[Device, typer.Option(help="auto is CUDA where it works, else the CPU.")]
 ThreadsOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")

@@ -19,13 +19,16 @@ def summarize(
     part: options.PartOption = Part.body,
     text_column: options.TextColumnOption = None,
     skip_bad: options.SkipBadOption = False,
+    resume: options.ResumeOption = False,
     device: options.DeviceOption = Device.auto,
     threads: options.ThreadsOption = None,
     quiet: options.QuietOption = False,
 ) -> None:
     """Summarise each paper in its own sentences."""
     options.check_length(sentences, words)
-    run = Run(inputs, model, output, rows, part, text_column, skip_bad, device, threads, quiet)
+    run = Run(
+        inputs, model, output, rows, part, text_column, skip_bad, resume, device, threads, quiet
+    )
     run.apply(
         lambda summariser, documents: summariser.summarize_all(
             documents,
@@ -34,6 +37,13 @@ def summarize(
             ignore_abstract=ignore_abstract,
             allow_repeats=allow_repeats,
         ),
+        command="summarize",
+        settings={
+            "--sentences": sentences,
+            "--words": words,
+            "--ignore-abstract": ignore_abstract,
+            "--allow-repeats": allow_repeats,
+        },
         verb="summarised",
         labels=(),
     )

@@ -46,6 +46,10 @@ class Tally:
         self._skipped += 1
         say(f"Skipped {error}")
 
+    def note_resumed(self, done: int) -> None:
+        if done and not self._quiet:
+            say(f"Resuming after {counted(done, 'record')}.")
+
     def count(self, documents: Iterable[Document]) -> Iterator[Document]:
         for document in documents:
             self._records += 1

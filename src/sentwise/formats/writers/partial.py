@@ -38,6 +38,8 @@ class PartialFile:
             suffix = extension(self._target)
             name = f"{self._target.name.removesuffix(suffix)}.partial{suffix}"
             self.path = self._target.parent / name
+            # Hidden, so that it is never read as a part of an input folder.
+            self.state_path = self._target.parent / f".{self._target.name}.resume"
             self._check()
         except OSError as error:
             raise cannot_write(self.output, error) from error
