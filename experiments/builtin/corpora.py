@@ -20,6 +20,8 @@ from sentwise.text.splitting import split
 
 # BioRC800's names for the built-in roles, where they differ by more than case.
 PLURALS = {"methods": "method", "results": "result", "conclusions": "conclusion"}
+# Where the two labels differ, the share of a unanimous crowd; it falls with their confidence.
+CROWD_SHARE = 0.6
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:
@@ -110,3 +112,40 @@ def unseen(documents: list[Document], measured: list[Document]) -> list[Document
 
     known = set().union(*map(keys, measured))
     return [document for document in documents if known.isdisjoint(keys(document))]
+
+
+def computing(data: Path) -> list[Document]:
+    """The computing abstracts, each sentence's target a blend of the crowd's and the model's."""
+    crowd = {document.text: document for document in csabstruct(data, "train")}
+    # Four of CSAbstruct's training abstracts also stand in cs-abstracts, which measures the model.
+    documents = unseen(model_labelled(data), cs_abstracts(data))
+    for document in documents:
+        if document.text not in crowd:
+            continue
+        for sentence, voted in zip(document.sentences, crowd[document.text].sentences, strict=True):
+            if sentence.label not in voted.gold:
+                share = CROWD_SHARE * voted.weight
+                sentence.probabilities = {voted.gold[0]: share, sentence.gold[0]: 1 - share}
+                sentence.label = None
+    return documents
+
+
+def spliced(documents: list[Document], count: int) -> list[Document]:
+    """New abstracts for a teacher to label: one's start and another's end, with gaps."""
+    rng = random.Random(0)
+    made = []
+    for _ in range(count):
+        first, second = ([s.text for s in d.sentences] for d in rng.sample(documents, 2))
+        cut = rng.random()
+        texts = first[: round(cut * len(first))] + second[round(cut * len(second)) :]
+        made.append(Document.from_sentences([t for t in texts if rng.random() > 0.15] or first))
+    return made
+
+
+def paper_excerpts(data: Path) -> list[Document]:
+    """Stretches of ScisummNet's introductions and conclusions, which read much like abstracts."""
+    excerpts = []
+    for paper in _records(data / "summaries/scisummnet/train.jsonl.gz"):
+        prose = [text for text in paper["sentences"] if 50 < len(text) < 350]
+        excerpts += [prose[3:10], prose[10:17], prose[-10:-3]]
+    return [Document.from_sentences(texts) for texts in excerpts if texts]
