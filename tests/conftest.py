@@ -1,6 +1,7 @@
 import functools
 import json
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -128,3 +129,16 @@ def cli():
         return CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. It closes with the module, since Playwright holds an event loop."""
+    executable = shutil.which("chromium")
+    if executable is None:
+        pytest.skip("chromium is not on PATH")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        chromium = driver.chromium.launch(executable_path=executable)
+        yield chromium
+        chromium.close()

@@ -14,6 +14,7 @@ ROLES = ("background", "objective", "method", "result", "conclusion", "other")
 NO_TEXT = "no_text"
 NOT_ENGLISH = "not_english"
 LONG_SENTENCE = "long_sentence"
+FLAGS = (NO_TEXT, NOT_ENGLISH, LONG_SENTENCE)
 
 
 @dataclass(slots=True, kw_only=True)

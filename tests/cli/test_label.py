@@ -131,3 +131,9 @@ def test_help_and_labelling_import_only_what_they_need(tiny_model, export):
     labelling = imported_by("label", export, "-m", tiny_model)
     assert "onnxruntime" in labelling
     assert not labelling & {"torch", "transformers", "pydantic", "rich", "lxml", "huggingface_hub"}
+
+
+def test_an_output_record_reads_back_the_same(label):
+    first = label("-", stdin="Falls are common here " * 100)
+    assert records(first)[0]["flags"] == ["long_sentence"]
+    assert label("-", stdin=first.stdout).stdout == first.stdout

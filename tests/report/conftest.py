@@ -1,19 +1,4 @@
-import shutil
-
 import pytest
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium. It closes with the module, since Playwright holds an event loop."""
-    executable = shutil.which("chromium")
-    if executable is None:
-        pytest.skip("chromium is not on PATH")
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=executable)
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

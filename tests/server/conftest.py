@@ -1,4 +1,3 @@
-import shutil
 import threading
 from contextlib import ExitStack
 
@@ -79,16 +78,3 @@ def held(model, serve):
     held = HeldModel(model)
     yield held
     held.release.set()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium. It closes with the module, since Playwright holds an event loop."""
-    executable = shutil.which("chromium")
-    if executable is None:
-        pytest.skip("chromium is not on PATH")
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=executable)
-        yield chromium
-        chromium.close()

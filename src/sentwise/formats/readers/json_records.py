@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from sentwise.document import NO_TEXT, NOT_ENGLISH, Document, Origin
+from sentwise.document import FLAGS, Document, Origin
 from sentwise.errors import InputError
 from sentwise.formats.readers import limits
 from sentwise.formats.readers.json_sentences import take_sentences
@@ -106,7 +106,7 @@ def _record(value: Any, number: int, origin: Origin, options: Options) -> Docume
         document.id = _take_id(value, fields) or str(number)
         document.title = _title(value.pop(fields.title[0], None)) if fields.title else ""
         flags = value.get("flags")
-        if isinstance(flags, list) and all(flag in (NO_TEXT, NOT_ENGLISH) for flag in flags):
+        if isinstance(flags, list) and all(flag in FLAGS for flag in flags):
             document.flags = tuple(value.pop("flags"))
         own = value.pop("meta") if isinstance(value.get("meta"), dict) else {}
         document.meta = safe(value)
