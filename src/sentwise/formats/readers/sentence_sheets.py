@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from sentwise.document import NO_TEXT, NOT_ENGLISH, Document, Sentence
+from sentwise.document import FLAGS, Document, Sentence
 from sentwise.errors import InputError
 from sentwise.formats.readers.columns import Columns, Row
 from sentwise.formats.readers.labels import is_weight, set_labels
@@ -88,7 +88,7 @@ class SentenceSheet:
         document.id = self._cell(cells, "id") or self._cell(cells, "record") or str(number)
         document.title = self._cell(cells, "title")
         document.meta = self._columns.meta(cells, self._at.values())
-        document.flags = tuple(f for f in (NO_TEXT, NOT_ENGLISH) if f in self._cell(cells, "flags"))
+        document.flags = tuple(f for f in FLAGS if f in self._cell(cells, "flags"))
         document._origin = rows[0].origin
         return document
 

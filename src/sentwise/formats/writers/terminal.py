@@ -8,7 +8,7 @@ import shutil
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from sentwise.document import NO_TEXT, NOT_ENGLISH, Document, Sentence
+from sentwise.document import LONG_SENTENCE, NO_TEXT, NOT_ENGLISH, Document, Sentence
 from sentwise.formats.writers.base import Writer
 from sentwise.formats.writers.palette import Palette
 from sentwise.formats.writers.wording import as_text
@@ -17,7 +17,11 @@ from sentwise.report.reading import UNCERTAIN_BELOW
 _BOLD, _DIM = 1, 2
 _FILE_WIDTH = 100
 _NARROWEST_TEXT = 20
-_NOTICES = {NO_TEXT: "no abstract", NOT_ENGLISH: "not in English: labels are unreliable"}
+_NOTICES = {
+    NO_TEXT: "no abstract",
+    NOT_ENGLISH: "not in English: labels are unreliable",
+    LONG_SENTENCE: "a long sentence was read only in part",
+}
 # Control codes, bidirectional overrides and isolates, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -13,6 +13,7 @@ window.Sentwise = (() => {
   const FLAGS = new Map([
     ["no_text", { name: "No abstract", notice: "No abstract" }],
     ["not_english", { name: "Not in English", notice: "Not in English: labels are unreliable" }],
+    ["long_sentence", { name: "Long sentence", notice: "A long sentence was read only in part" }],
   ]);
   const mounted = new WeakMap();
 
