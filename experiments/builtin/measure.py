@@ -62,9 +62,8 @@ def main() -> None:
         scores = [sentwise.evaluate(documents, model, rename=merged) for model in models]
         cells = [f"{100 * each.accuracy:.1f}" for each in scores]
         cells.append("" if "BioRC800" in name else f"{100 * blend_accuracy(documents, work):.1f}")
-        print(
-            f"| {name} | {len(documents)} | {' | '.join(cells)} | {scores[0].calibration_error:.3f} |"
-        )
+        cells.append(f"{scores[0].calibration_error:.3f}")
+        print(f"| {name} | {len(documents)} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
