@@ -111,10 +111,11 @@ def train_tiny(corpus, make_encoder):
 
 
 @pytest.fixture(scope="session")
-def tiny_model(train_tiny, tmp_path_factory):
+def tiny_model(train_tiny, make_encoder, tmp_path_factory):
     """The folder of a model that has learned `corpus`."""
     folder = tmp_path_factory.mktemp("models") / "tiny"
-    train_tiny(folder, epochs=25)
+    # With rotary positions, an untrained encoder soon finds the sentence before each separator.
+    train_tiny(folder, encoder=make_encoder("modernbert"), epochs=15, dropout=0)
     return folder
 
 

@@ -1,5 +1,6 @@
 """The built-in model, as it ships."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -51,3 +52,16 @@ def test_training_can_start_from_it(corpus, train_tiny, tmp_path):
     model = train_tiny(tmp_path / "model", few, encoder="builtin", epochs=1, **still)
     labels = [sentence.label for sentence in model.label(EXAMPLE.read_text()).sentences]
     assert (labels[0], labels[2], labels[3]) == ("background", "method", "result")
+
+
+def test_a_summary_in_a_sheet_or_ris_has_its_sentences_and_scores(model, tmp_path):
+    summary = model.summarize(EXAMPLE.read_text(), sentences=2)
+    chosen = " ".join(sentence.text for sentence in summary.sentences)
+    assert len(summary.sentences) == 2
+    for name in ("out.csv", "out.ris"):
+        sentwise.write([summary], tmp_path / name, labels=())
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert (row["sentences"], row.get("abstract")) == (chosen, None)
+    assert f"N1  - Summary: {chosen}" in (tmp_path / "out.ris").read_text()
+    sentwise.write([summary], tmp_path / "rows.csv", labels=(), rows="sentences")
+    assert str(summary.sentences[0].score) in (tmp_path / "rows.csv").read_text()

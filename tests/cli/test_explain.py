@@ -22,7 +22,7 @@ def offline(monkeypatch):
 def model(tiny_model, make_encoder, tmp_path, monkeypatch):
     """A copy to change, with the encoder that its card names in the current folder."""
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(make_encoder(), make_encoder().name)
+    shutil.copytree(make_encoder("modernbert"), make_encoder("modernbert").name)
     return shutil.copytree(tiny_model, tmp_path / "model")
 
 
@@ -91,7 +91,9 @@ def test_the_builtin_model_is_rebuilt_from_int8_and_needs_no_card(
     (model / "model.safetensors").unlink()
     (model / "README.md").unlink()
     monkeypatch.setattr("sentwise.inference.folder._locate", lambda name: model)
-    monkeypatch.setattr("sentwise.training.attention.BUILTIN_ENCODER", str(make_encoder()))
+    monkeypatch.setattr(
+        "sentwise.training.attention.BUILTIN_ENCODER", str(make_encoder("modernbert"))
+    )
     monkeypatch.setattr("sentwise.training.encoders._is_sentwise_model", lambda name: False)
     rebuilt = maps(explain(model="builtin")[1])
     assert (rebuilt[3, "before"] == exact[3, "before"]).all()
@@ -123,7 +125,7 @@ def name_in_card(name):
 def test_without_its_encoder_after_is_drawn_alone_and_says_why(
     explain, model, make_encoder, spoil, reason
 ):
-    spoil(model, model.parent / make_encoder().name)
+    spoil(model, model.parent / make_encoder("modernbert").name)
     result, page = explain()
     assert list(maps(page)) == [(2, "after"), (3, "after")]
     [note] = notes(page)

@@ -44,8 +44,13 @@ def test_the_crf_agrees_with_brute_force(length):
     ],
     ids=str,
 )
-def test_each_architecture_learns_and_labels_a_long_document(changes, corpus, train_tiny, tmp_path):
-    model = train_tiny(tmp_path / "model", **{"epochs": 15} | changes)
+def test_each_architecture_learns_and_labels_a_long_document(
+    changes, corpus, make_encoder, train_tiny, tmp_path
+):
+    model = train_tiny(
+        tmp_path / "model",
+        **{"encoder": make_encoder("modernbert"), "epochs": 10, "dropout": 0} | changes,
+    )
     assert sentwise.evaluate(corpus / "dev.jsonl", model).accuracy > 0.85
     assert len(model.label(["", "word " * 3000, *[""] * 300]).sentences) == 302
     assert load_torch_model(ModelFolder.open(tmp_path / "model")).output.out_features == 3

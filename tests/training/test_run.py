@@ -155,12 +155,19 @@ def test_wrong_settings_are_named(changes, message, train_tiny, tmp_path):
 
 
 def test_a_student_learns_from_a_teacher_on_unlabelled_text(
-    tiny_model, corpus, train_tiny, tmp_path
+    tiny_model, corpus, make_encoder, train_tiny, tmp_path
 ):
     first, *rest = sentwise.read(corpus / "train.jsonl")
     texts = [sentwise.Document(text=document.text) for document in rest]
     student = train_tiny(
-        tmp_path / "student", [first], teachers=[tiny_model], unlabelled=texts, layers=2, epochs=25
+        tmp_path / "student",
+        [first],
+        teachers=[tiny_model],
+        unlabelled=texts,
+        encoder=make_encoder("modernbert"),
+        layers=2,
+        epochs=15,
+        dropout=0,
     )
     assert accuracy(student, corpus) > 0.9
     assert json.loads((tmp_path / "student/config.json").read_text())["num_hidden_layers"] == 2

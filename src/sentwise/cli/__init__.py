@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -19,7 +20,17 @@ from sentwise.cli.summarize import summarize
 from sentwise.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (label, summarize, train, evaluate, explain, aggregate, download, serve):
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    label,
+    summarize,
+    train,
+    evaluate,
+    explain,
+    aggregate,
+    download,
+    serve,
+)
+for command in _COMMANDS:
     app.command()(reporting_errors(command))
 
 

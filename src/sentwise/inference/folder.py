@@ -166,7 +166,7 @@ def _read_manifest(folder: Path) -> Manifest:
         return Manifest(
             format_version=version,
             task=fields["task"],
-            architecture=fields.get("architecture", "joint"),
+            architecture=fields["architecture"],
             labels=tuple(fields["labels"]),
             windows=WindowSettings(**fields["windows"]),
             start_id=fields["start_id"],

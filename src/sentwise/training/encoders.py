@@ -12,6 +12,7 @@ from typing import Any
 import safetensors.torch
 import torch
 import transformers
+from transformers.utils.hub import cached_file
 
 from sentwise.errors import InputError, SentwiseError
 from sentwise.inference import folder as files
@@ -117,7 +118,7 @@ def _is_sentwise_model(name: str) -> bool:
     if not could_be_hub_id(name):
         raise InputError(name, "no such encoder folder")
     try:
-        return transformers.utils.cached_file(name, files.MANIFEST) is not None
+        return cached_file(name, files.MANIFEST) is not None
     except OSError:
         return False
 

@@ -20,7 +20,7 @@ _DROPOUT_BITS: ContextVar[np.random.PCG64] = ContextVar("dropout_bits")
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Tensor:
     if dtype == torch.float32 and x.is_cpu and _has_onednn():
-        product: Tensor = _OneDnnLinear.apply(x, weight, bias)
+        product: Tensor = _OneDnnLinear.apply(x, weight, bias)  # type: ignore[no-untyped-call]
         return product
     return functional.linear(
         x.to(dtype), weight.to(dtype), None if bias is None else bias.to(dtype)

@@ -29,7 +29,7 @@ class _Rows:
     counts: list[int]
 
     def by_window(self, values: Tensor) -> tuple[Tensor, ...]:
-        return values.split([*self.counts, len(values) - sum(self.counts)])[:-1]
+        return tuple(values.split([*self.counts, len(values) - sum(self.counts)])[:-1])
 
 
 @dataclass(frozen=True, kw_only=True)

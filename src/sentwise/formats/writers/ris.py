@@ -8,7 +8,7 @@ from itertools import groupby
 
 from sentwise.document import NOT_ENGLISH, Document, Sentence
 from sentwise.formats.writers.base import Writer
-from sentwise.formats.writers.wording import as_text
+from sentwise.formats.writers.wording import as_text, is_summary
 
 _Field = tuple[str, str]
 
@@ -69,6 +69,8 @@ def _mapped_fields(document: Document) -> Iterator[_Field]:
 
 def _with_headings(fields: list[_Field], document: Document) -> list[_Field]:
     """The fields, with the labelled abstract in the place of the one that was read."""
+    if is_summary(document):
+        return [*fields, ("N1", f"Summary: {' '.join(s.text for s in document.sentences)}")]
     if not document.sentences or NOT_ENGLISH in document.flags:
         return fields
     abstract = " ".join(_headed_runs(document.sentences))

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from sentwise.document import Document
 from sentwise.formats.writers.base import Options
-from sentwise.formats.writers.wording import as_text
+from sentwise.formats.writers.wording import as_text, is_summary
 
 EXCEL_CELL_LENGTH = 32_767
 EXCEL_ROWS = 1_048_576
@@ -71,7 +71,8 @@ class Sheet:
             roles = [Column("label", label) for label in self.labels]
             unlabelled = [column for column in _columns("sentences") if column in self._numbers]
             fixed = [*_columns("id", "title"), *_CITATION, *roles, *unlabelled]
-            fixed += _columns("flags", "abstract")
+            has_text = Column("sheet", "abstract") in self._numbers or not unlabelled
+            fixed += _columns("flags", *["abstract"] * has_text)
         headers = dict.fromkeys([*fixed, *self._numbers], "")
         taken: set[str] = set()
         for column in sorted(headers, key=lambda c: c.source != "sheet" and c not in _CITATION):
@@ -107,6 +108,7 @@ class Sheet:
                 sentence=sentence.text,
                 label=sentence.label,
                 confidence=sentence.confidence,
+                score=sentence.score,
                 section=sentence.section,
             )
             for number, sentence in enumerate(document.sentences, 1)
@@ -139,7 +141,9 @@ def _record_row(document: Document) -> dict[Column, Any]:
     for sentence in document.sentences:
         column = Column("label", sentence.label) if sentence.label else Column("sheet", "sentences")
         groups.setdefault(column, []).append(sentence.text)
-    return _own(abstract=document.text) | {key: " ".join(texts) for key, texts in groups.items()}
+    # A whole paper would not fit in a cell beside its summary.
+    text = None if is_summary(document) else document.text
+    return _own(abstract=text) | {key: " ".join(texts) for key, texts in groups.items()}
 
 
 def _headers(column: Column) -> Iterator[str]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from sentwise.document import Document
+
 
 def as_text(value: Any) -> str:
     """A list of strings is joined by semicolons, and anything deeper is written as JSON."""
@@ -18,3 +20,7 @@ def as_text(value: Any) -> str:
         text = json.dumps(value, ensure_ascii=False)
     # UTF-8 cannot hold a lone surrogate, so it is spelled out.
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
+def is_summary(document: Document) -> bool:
+    return any(sentence.score is not None for sentence in document.sentences)
