@@ -26,6 +26,7 @@ from sentwise.training import train
 from sentwise.training.corpus import Example, Targets, find_labels, make_examples
 from sentwise.training.devices import choose_precision
 from sentwise.training.encoders import start_model
+from sentwise.training.kernels import seed_dropout
 from sentwise.training.loop import Loop
 from sentwise.training.recipe import load_recipe
 from sentwise.training.sentence_model import SentenceModel
@@ -67,6 +68,7 @@ def stock(data: Path, precision: str, epochs: int, seed: int, work: str) -> tupl
     parts = [list(sentwise.read(data / f"{part}.jsonl")) for part in ("train", "dev", "test")]
     labels = find_labels(parts[0], parts[1])
     torch.manual_seed(seed)
+    seed_dropout(seed)
     model, packer = start_model(recipe, labels)
     examples, dev, test = (make_examples(part, labels, packer)[0] for part in parts)
     head = [p for name, p in model.named_parameters() if not name.startswith("encoder.")]
@@ -138,6 +140,7 @@ def main() -> None:
             with fresh, tempfile.TemporaryDirectory() as work:
                 job = arguments.csabstruct, precision, arguments.epochs, arguments.seed, work
                 rate, accuracy = fresh.submit(run, *job).result()
+            print(f"{name}, {precision}: {rate:,.0f} tokens a second, {accuracy:.1%}", flush=True)
             rates.append(rate)
             rows.append(
                 [name, precision, f"{rate:,.0f}", f"{rate / rates[0]:.2f}", f"{accuracy:.1%}"]

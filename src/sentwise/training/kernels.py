@@ -68,7 +68,9 @@ def seed_dropout(*entropy: int) -> None:
 
 def dropout(x: Tensor, rate: float) -> Tensor:
     """Dropout that takes eight draws from each random word, as torch's CPU generator is slow."""
-    if not rate or not x.is_cpu:
+    if not rate:
+        return x
+    if not x.is_cpu:
         return functional.dropout(x, rate)
     words = _DROPOUT_BITS.get().random_raw(-(-x.numel() // 8))
     dropped = round(rate * 256)
