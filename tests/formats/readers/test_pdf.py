@@ -100,3 +100,10 @@ def test_a_small_running_head_close_to_the_text_is_dropped(documents):
     [document] = documents(pdf([head, *first], [head, *second]))
     assert "we use time-of-flight sensors" in document.text
     assert "Journal" not in document.text
+
+
+def test_a_tables_row_is_no_section_title(documents):
+    page = [*lines(700, "2 Walks", "Falls were counted each week."), *lines(640, "3 Months 41 7.5")]
+    [document] = documents(pdf([*lines(730, "Methods"), *page]), part="body")
+    assert "41" in document.text
+    assert not any("41" in document.text[start:end] for start, end, _ in document._titles)

@@ -28,6 +28,7 @@ _AFTER_ABSTRACT = re.compile(
     r"(?:Key ?[Ww]ords|KEY ?WORDS|Index Terms|CCS C(?i:oncepts)|Citation:|Categories and Subject)"
 )
 _REFERENCES = re.compile(rf"(?i)(?:{_NUMBER})?(?:references|bibliography|literature cited):?")
+_ROW = re.compile(r"(?: [\d.,%()±–-]+){2}$")  # A table's row ends in figures.
 _LONGEST_ABSTRACT = 5000
 
 
@@ -83,7 +84,7 @@ def _blocks(lines: list[Line]) -> list[_Block]:
         text = _join(group, words)
         short = len(group) <= 2 and len(text) < 120 and text[0].isalnum() and text[-1] not in ".,;"
         stands_out = group[0].size > body_size * 1.12 or re.match(rf"{_NUMBER}[A-Z][A-Za-z]", text)
-        is_title = _SECTION.fullmatch(text) or (short and stands_out)
+        is_title = _SECTION.fullmatch(text) or (short and stands_out and not _ROW.search(text))
         blocks.append(_Block(text, bool(is_title), group[0]))
     return blocks
 
