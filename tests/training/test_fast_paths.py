@@ -10,7 +10,7 @@ from sentwise.training import kernels, packed
 from sentwise.training.corpus import Example
 from sentwise.training.encoders import start_model
 from sentwise.training.export import export
-from sentwise.training.graph_builder import read_weights
+from sentwise.training.graph_builder import GraphBuilder, read_weights
 from sentwise.training.hsln import Hsln
 from sentwise.training.recipe import load_recipe
 
@@ -99,6 +99,19 @@ def test_torch_weights_are_rebuilt_from_int8(case):
     rebuilt = read_weights(model.graph(200, "int8").serialise())
     for name, weight in model.state_dict().items():
         assert (rebuilt[name] - weight).abs().max() <= weight.abs().max() / 125, name
+
+
+def test_int8_weights_that_train_on_keep_a_change_far_smaller_than_a_step():
+    def through_int8(weight, **how):
+        graph = GraphBuilder({"layer.weight": weight}, "int8")
+        graph.linear("layer", "ids")
+        return read_weights(graph.serialise(), **how)["layer.weight"]
+
+    weight = torch.linspace(-0.02, 0.02, 500).repeat(500, 1)
+    weight[:, 0] = 1
+    start = through_int8(weight, to_train=True)
+    tuned = torch.where(start < 0.9, start + 0.002, start)
+    assert (through_int8(tuned) - start).mean() == pytest.approx(0.002, rel=0.1)
 
 
 def test_an_export_that_differs_from_torch_is_refused(case, monkeypatch):

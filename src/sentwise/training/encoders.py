@@ -83,11 +83,11 @@ def load_encoder(
     folder = ModelFolder.open(name)
     if folder.manifest.architecture == "hsln":
         raise InputError(folder.path, "an HSLN model has no encoder to start from")
-    earlier = load_torch_model(folder)
+    earlier = load_torch_model(folder, to_train=True)
     return earlier.encoder, folder.packer(), (earlier, folder.manifest.labels)
 
 
-def load_torch_model(folder: ModelFolder) -> SentenceModel:
+def load_torch_model(folder: ModelFolder, *, to_train: bool = False) -> SentenceModel:
     """A model folder's torch model; rebuilt from int8 where the folder stores nothing else."""
     architecture, labels = folder.manifest.architecture, len(folder.manifest.labels)
     model: SentenceModel
@@ -96,7 +96,7 @@ def load_torch_model(folder: ModelFolder) -> SentenceModel:
         if (folder.path / files.WEIGHTS).exists():
             state = safetensors.torch.load(folder.read(files.WEIGHTS))
         else:
-            state = read_weights(folder.read(files.GRAPH))
+            state = read_weights(folder.read(files.GRAPH), to_train=to_train)
         crf = "transitions" in state
         if architecture == "hsln":
             model = Hsln(torch.empty(config["words"], config["width"]), labels, crf=crf)

@@ -146,8 +146,13 @@ def _borrow(tensor: TensorProto, file: str, content: bytes) -> None:
         tensor.ClearField("raw_data")
 
 
-def read_weights(content: bytes) -> dict[str, torch.Tensor]:
-    """The torch weights that a graph's file holds, as nearly as int8 keeps them."""
+def read_weights(content: bytes, *, to_train: bool = False) -> dict[str, torch.Tensor]:
+    """The torch weights that a graph's file holds, as nearly as int8 keeps them.
+
+    Fine-tuning moves most weights by less than one int8 step, so the next export would round them
+    back to where they began. Matrices `to_train` are therefore scattered within their steps.
+    """
+    chance = torch.Generator().manual_seed(0)
     stored = {
         tensor.name: torch.from_numpy(numpy_helper.to_array(tensor).astype(np.float32))
         for tensor in onnx.load_from_string(content).graph.initializer
@@ -156,7 +161,8 @@ def read_weights(content: bytes) -> dict[str, torch.Tensor]:
     for key, values in stored.items():
         name = key.partition(":")[0]
         if key.endswith(_MATRIX):
-            state[name] = (values * stored[name + _SCALE]).T
+            offsets = torch.rand(values.shape, generator=chance) - 0.5 if to_train else 0
+            state[name] = ((values + offsets) * stored[name + _SCALE]).T
         elif key.endswith(_TABLE):
             state[name] = values * stored[name + _SCALE]
         elif key.endswith(_TRANSPOSED):
