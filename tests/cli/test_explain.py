@@ -92,7 +92,7 @@ def test_the_builtin_model_is_rebuilt_from_int8_and_needs_no_card(
     (model / "README.md").unlink()
     monkeypatch.setattr("sentwise.inference.folder._locate", lambda name: model)
     monkeypatch.setattr(
-        "sentwise.training.attention.BUILTIN_ENCODER", str(make_encoder("modernbert"))
+        "sentwise.training.choosing.BUILTIN_ENCODER", str(make_encoder("modernbert"))
     )
     monkeypatch.setattr("sentwise.training.encoders._is_sentwise_model", lambda name: False)
     rebuilt = maps(explain(model="builtin")[1])

@@ -11,9 +11,9 @@ import sentwise
 from sentwise import InputError, Item, SentwiseError
 from sentwise.inference.folder import ModelFolder
 from sentwise.inference.runner import Runner
+from sentwise.training.choosing import choose_recipe
 from sentwise.training.classify import hold_out
 from sentwise.training.encoders import start_model
-from sentwise.training.run import choose_recipe
 
 WORDS = {"up": ["rising", "improved", "greatly"], "down": ["fell", "lower", "little"]}
 

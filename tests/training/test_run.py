@@ -9,6 +9,7 @@ import safetensors.numpy
 
 import sentwise
 from sentwise import InputError, SentwiseError
+from sentwise.training import choosing
 from sentwise.training.loop import Assessment, Loop
 
 
@@ -35,6 +36,14 @@ def interrupt_at(monkeypatch, step):
     monkeypatch.setattr(Loop, "learn", learn_then_interrupt)
 
 
+def rewrite_header(checkpoint, change):
+    with safetensors.safe_open(checkpoint, "np") as file:
+        header = json.loads(file.metadata()["sentwise"])
+    change(header)
+    tensors = safetensors.numpy.load(checkpoint.read_bytes())
+    safetensors.numpy.save_file(tensors, checkpoint, {"sentwise": json.dumps(header)})
+
+
 def test_a_model_learns_the_labels_of_its_data(tiny_model, corpus):
     model = sentwise.load(tiny_model)
     assert model.labels == ("background", "method", "result")
@@ -52,6 +61,23 @@ def test_each_family_trains_exports_and_trains_further(family, make_encoder, tra
     train_tiny(tmp_path / "first", encoder=make_encoder(family), epochs=1)
     model = train_tiny(tmp_path / "second", encoder=tmp_path / "first", epochs=1, layers=2)
     assert len(model.label(["Falls are common."] * 200).sentences) == 200
+
+
+@pytest.mark.parametrize(
+    ("task", "recipe", "settings", "is_builtin"),
+    [
+        ("roles", "default", {}, True),
+        ("roles", "default", {"layers": 4}, True),
+        ("roles", "default", {"layers": 5}, False),
+        ("roles", "bert-transformer", {}, False),
+        ("roles", "hsln", {}, False),
+        ("summary", "default", {}, False),
+        ("classify", "default", {}, False),
+    ],
+)
+def test_a_run_starts_from_the_builtin_model_where_that_fits(task, recipe, settings, is_builtin):
+    expected = "builtin" if is_builtin else "sentence-transformers/all-MiniLM-L6-v2"
+    assert choosing.choose_recipe(task, recipe, settings).encoder == expected
 
 
 def test_a_seed_fixes_the_weights(train_tiny, tmp_path):
@@ -85,15 +111,34 @@ def test_a_checkpoint_of_format_one_resumes(train_tiny, tmp_path, monkeypatch, c
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         interrupt_at(patch, 25)
         train_tiny(tmp_path / "old")
-    path = tmp_path / "old.checkpoint"
-    with safetensors.safe_open(path, "np") as file:
-        header = json.loads(file.metadata()["sentwise"])
-    header["run"].pop("classify", None)
-    scores = [[point["step"], point["score"]] for point in header["progress"]["curve"]]
-    header |= {"format_version": 1, "progress": {"step": 25, "scores": scores}}
-    tensors = safetensors.numpy.load(path.read_bytes())
-    safetensors.numpy.save_file(tensors, path, {"sentwise": json.dumps(header)})
+
+    def to_format_one(header):
+        header["run"].pop("classify", None)
+        scores = [[point["step"], point["score"]] for point in header["progress"]["curve"]]
+        header |= {"format_version": 1, "progress": {"step": 25, "scores": scores}}
+
+    rewrite_header(tmp_path / "old.checkpoint", to_format_one)
     train_tiny(tmp_path / "old", quiet=False)
+    assert "Resuming at step 25" in capsys.readouterr().err
+    assert weights(tmp_path / "old") == weights(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("recipe", ["default", "best"])
+def test_a_run_begun_under_earlier_defaults_goes_on_under_them(
+    recipe, make_encoder, train_tiny, tmp_path, monkeypatch, capsys
+):
+    then = "BUILTIN" if recipe == "best" else "BUILTIN_ENCODER"
+    monkeypatch.setattr(choosing, then, str(make_encoder()))
+    train_tiny(tmp_path / "whole", learning_rate=None)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt_at(patch, 10)
+        train_tiny(tmp_path / "old", learning_rate=None)
+    rewrite_header(tmp_path / "old.checkpoint", lambda header: header["run"].pop("adversarial"))
+    command = {"recipe": recipe, "encoder": None, "learning_rate": None, "resume": True}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt_at(patch, 25)
+        train_tiny(tmp_path / "old", **command)
+    train_tiny(tmp_path / "old", quiet=False, **command)
     assert "Resuming at step 25" in capsys.readouterr().err
     assert weights(tmp_path / "old") == weights(tmp_path / "whole")
 
@@ -163,6 +208,7 @@ def test_a_loss_that_is_not_finite_stops_the_run(train_tiny, tmp_path):
         ({"layers": 9}, "it has 3 layers"),
         ({"epochs": 0}, "epochs"),
         ({"rate": 1}, "rate: no such setting"),
+        ({"recipe": "hsln", "adversarial": 1}, "adversarial needs a Transformer"),
         ({"recipe": "missing"}, "no such recipe"),
         ({"unlabelled": [sentwise.Document(text="Hello.")]}, "needs a teacher"),
     ],

@@ -291,6 +291,18 @@ def test_a_classifier_is_tuned_on_named_columns_with_no_dev(records, make_encode
     assert weights(tmp_path / "again") == weights(results.model)
 
 
+def test_a_search_begun_under_earlier_defaults_goes_on_under_them(
+    tune_tiny, make_encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("sentwise.training.choosing.BUILTIN_ENCODER", str(make_encoder()))
+    first = tune_tiny(tmp_path, recipe="default", **ONE_RUN).to_dict()
+    study = json.loads((tmp_path / "study.json").read_text())
+    del study["trials"]["plan"]["adversarial"]
+    (tmp_path / "study.json").write_text(json.dumps(study))
+    for _ in range(2):
+        assert tune_tiny(tmp_path, recipe="default", encoder=None, **ONE_RUN).to_dict() == first
+
+
 def test_the_grid_is_the_papers_and_prunes_nothing():
     space, trials = Space.of(load_recipe(), "grid", None, (), ()), []
     for _ in range(space.trials):

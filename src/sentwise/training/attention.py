@@ -18,8 +18,6 @@ from sentwise.training.anatomy import describe
 from sentwise.training.encoders import start_model
 from sentwise.training.recipe import load_recipe
 
-BUILTIN_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-
 _RECIPE = re.compile(r"^## Recipe\s*$(.*?)(?=^## |\Z)", re.MULTILINE | re.DOTALL)
 _ENCODER = re.compile(r"^\| *`encoder` *\|([^|\n]*)\|", re.MULTILINE)
 

@@ -24,9 +24,16 @@ class Checkpoint:
     run: dict[str, Any]
     """All that decides the run's result. A checkpoint resumes only the same run."""
 
+    @staticmethod
+    def beside(out: Path) -> Path:
+        return out.parent / f"{out.name}.checkpoint"
+
+    def saved_run(self) -> dict[str, Any]:
+        return dict(self._header()["run"])
+
     def differences(self) -> list[str]:
         """In what the saved run differs from this one."""
-        saved = self._header()["run"]
+        saved = self.saved_run()
         now = json.loads(json.dumps(self.run))
         return [key for key in saved if saved[key] != now.get(key)]
 

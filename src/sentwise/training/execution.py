@@ -13,6 +13,7 @@ import torch
 
 from sentwise.errors import InputError, SentwiseError
 from sentwise.inference.hardware import thread_count
+from sentwise.training.checkpoint import Checkpoint
 from sentwise.training.devices import choose_device
 from sentwise.training.loop import Loop
 from sentwise.training.progress import Reporter
@@ -61,7 +62,7 @@ class Execution:
 
     @property
     def checkpoint(self) -> Path:
-        return self.out.parent / f"{self.out.name}.checkpoint"
+        return Checkpoint.beside(self.out)
 
     @contextmanager
     def seeded_streams(self) -> Iterator[Streams]:
@@ -76,6 +77,8 @@ class Execution:
         if path.exists():
             differences = ", ".join(loop.checkpoint.differences())
             if not differences:
+                # An older release's run is known by the settings that it lacks, so add none.
+                loop.checkpoint = Checkpoint(path, loop.checkpoint.saved_run())
                 loop.resume()
                 say(f"Resuming at step {loop.step:,} from {path}.")
             elif self.must_resume:

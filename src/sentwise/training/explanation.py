@@ -21,7 +21,7 @@ from sentwise.inference.model import Model
 from sentwise.report.explanation import Answer, HeatMap, ShownSentence, explanation_page
 from sentwise.text.language import is_english
 from sentwise.text.segment import segment
-from sentwise.training import attention
+from sentwise.training import attention, choosing
 from sentwise.training.encoders import load_torch_model
 
 
@@ -83,7 +83,7 @@ def explain(
     stages = {"After fine-tuning": tuned}
     names = {"Model": "built-in" if is_builtin else _short_name(model)}
     try:
-        default = attention.BUILTIN_ENCODER if is_builtin else None
+        default = choosing.BUILTIN_ENCODER if is_builtin else None
         name = os.fspath(before or default or attention.recorded_encoder(folder))
         start = attention.starting_encoder(name, folder, layers=depth, tokens=len(shown.ids))
     except SentwiseError as error:

@@ -68,6 +68,7 @@ class Job(Execution):
             warmup=recipe.warmup,
             weight_decay=recipe.weight_decay,
             evaluations=recipe.evaluations_per_epoch * recipe.epochs,
+            adversarial=recipe.adversarial,
         )
 
         def assess() -> Assessment:

@@ -17,6 +17,7 @@ import torch
 from torch import Tensor, nn
 
 from sentwise.errors import SentwiseError
+from sentwise.training import adversarial
 from sentwise.training.checkpoint import Checkpoint
 from sentwise.training.kernels import seed_dropout
 from sentwise.training.progress import Reporter
@@ -41,6 +42,7 @@ class Schedule:
     weight_decay: float
     evaluations: int
     """Spread evenly, the last at the end."""
+    adversarial: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,19 +176,20 @@ class Loop(Generic[Example]):
         parameters = list(self._trained.values())
         weight = torch.tensor(self.weight(batch), dtype=torch.float32).to(parameters[0].device)
 
-        def differentiate(part: list[Example], number: int) -> tuple[Tensor, tuple[Tensor, ...]]:
-            # Seeded by the step, so that a checkpoint needs no generator's state.
-            seed_dropout(self.seed, self.step, number)
-            loss = self.loss(part) / weight
-            gradients = torch.autograd.grad(loss.sum(), parameters, materialize_grads=True)
-            return loss.detach(), gradients
+        def differentiate(part: list[Example], number: int) -> tuple[Tensor, Sequence[Tensor]]:
+            def loss() -> Tensor:
+                # Seeded by the step, so that a checkpoint needs no generator's state.
+                seed_dropout(self.seed, self.step, number)
+                return self.loss(part) / weight
+
+            return adversarial.gradients(loss, parameters, self.schedule.adversarial)
 
         total = torch.zeros_like(weight)
         sums: list[Tensor] = []
         for loss, gradients in self.streams.share(differentiate, batch):
             total += loss
             if sums:
-                torch._foreach_add_(sums, gradients)
+                torch._foreach_add_(sums, [*gradients])
             else:
                 sums = [gradient.contiguous() for gradient in gradients]
         sums = sums or [torch.zeros_like(parameter) for parameter in parameters]

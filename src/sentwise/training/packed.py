@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sentwise.text.windows import Window
-from sentwise.training import kernels
+from sentwise.training import adversarial, kernels
 from sentwise.training.anatomy import Anatomy, Layer, bias_by_distance, rotation
 
 # oneDNN compiles a kernel for each new shape, so a batch's rows are rounded up to a multiple.
@@ -58,7 +58,7 @@ class PackedPass:
 
         tokens = select([np.arange(length) for length in lengths], _TOKEN_STEP)
         separators = select([window.rows for window in windows], _ROW_STEP)
-        x = self._embed(windows, tokens)
+        x = adversarial.nudged(self._embed(windows, tokens), lengths)
         *lower, last = self.anatomy.layers
         for layer in lower:
             x = self._layer(layer, x, tokens, tokens)

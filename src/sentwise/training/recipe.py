@@ -53,6 +53,7 @@ class Recipe(BaseModel):
     warmup: float = Field(ge=0, le=1)
     weight_decay: float = Field(ge=0)
     dropout: float = Field(ge=0, le=0.9)
+    adversarial: float = Field(ge=0)
     precision: Literal["auto", "bf16", "fp32"]
     evaluations_per_epoch: int = Field(ge=1)
     teacher_share: float = Field(ge=0, le=1)
@@ -69,6 +70,8 @@ class Recipe(BaseModel):
             raise ValueError('only architecture "hsln" takes word_vectors')
         if self.architecture == "hsln" and (self.context_layer or self.layers):
             raise ValueError('architecture "hsln" takes neither context_layer nor layers')
+        if self.adversarial and (self.architecture == "hsln" or self.summary.freeze_encoder):
+            raise ValueError("adversarial needs a Transformer encoder that learns")
         return self
 
 

@@ -14,9 +14,11 @@ from sentwise.formats.sources import Source, documents_of
 from sentwise.formats.tasks import ItemSource, labelled_items
 from sentwise.inference.folder import MANIFEST, ModelFolder
 from sentwise.inference.model import Model
+from sentwise.training.checkpoint import Checkpoint
+from sentwise.training.choosing import choose_recipe
 from sentwise.training.classify import train_classifier
 from sentwise.training.fitting import Job
-from sentwise.training.recipe import Recipe, load_classify_recipe, load_recipe
+from sentwise.training.recipe import Recipe
 from sentwise.training.roles import train_roles
 from sentwise.training.summary.run import train_summary
 
@@ -49,8 +51,10 @@ def train(
     checkpoint of another run is an error instead of being replaced. With `data_parallel`, the
     processes that a launcher such as torchrun started must all make this call, and share the work.
     """
+    checkpoint = Checkpoint.beside(Path(out))
+    begun = Checkpoint(checkpoint, {}).saved_run() if checkpoint.is_file() else None
     job = Job.start(
-        recipe=choose_recipe(task, recipe, settings),
+        recipe=choose_recipe(task, recipe, settings, begun),
         out=out,
         seed=seed,
         resume=resume,
@@ -81,12 +85,6 @@ def train(
     run(job)
     job.finish()
     return Model(out, threads=threads)
-
-
-def choose_recipe(task: str, recipe: str | os.PathLike[str], settings: dict[str, Any]) -> Recipe:
-    if task not in ("roles", "summary", "classify"):
-        raise SentwiseError(f"the task is roles, summary or classify, not {task!r}")
-    return (load_classify_recipe if task == "classify" else load_recipe)(recipe, **settings)
 
 
 def read_task(

@@ -13,8 +13,9 @@ from sentwise.extras import require
 from sentwise.formats.sources import Source, documents_of
 from sentwise.formats.tasks import ItemSource
 from sentwise.inference.model import Model
+from sentwise.training.choosing import choose_recipe
 from sentwise.training.fitting import Job
-from sentwise.training.run import choose_recipe, read_task
+from sentwise.training.run import read_task
 from sentwise.training.search import fingerprints
 from sentwise.training.search.outcome import completed
 from sentwise.training.search.recipe_file import PATH_SETTINGS, write_recipe
@@ -62,13 +63,14 @@ def tune(
     require("train", "optuna", "matplotlib", "filelock")
     from sentwise.training.search.plot import draw_curves, write_png
     from sentwise.training.search.stages import Search, SparingReporter
-    from sentwise.training.search.study import open_study, write_json
+    from sentwise.training.search.study import open_study, saved_plan, write_json
 
     if Team.from_launcher().size > 1:
         raise SentwiseError("a search runs in one process: start it without torchrun or accelerate")
     if restarts < 1:
         raise SentwiseError(f"a search needs at least one restart, not {restarts}")
-    space = Space.of(choose_recipe(task, recipe, settings), search, trials, rates, dropouts)
+    base = choose_recipe(task, recipe, settings, saved_plan(Path(out)))
+    space = Space.of(base, search, trials, rates, dropouts)
     job = Job.start(
         recipe=space.recipe,
         out=out,

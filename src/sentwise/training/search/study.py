@@ -108,6 +108,11 @@ def open_study(
         lock.release()
 
 
+def saved_plan(folder: Path) -> dict[str, Any] | None:
+    """The settings of the search that a folder holds."""
+    return _read(folder).trials.plan if (folder / _RECORD).is_file() else None
+
+
 def write_json(path: Path, record: dict[str, Any]) -> None:
     with replacing(path) as file:
         file.write(f"{json.dumps(record, indent=1)}\n".encode())
@@ -150,7 +155,7 @@ def _take_over(study: Study, saved: Study, must_resume: bool) -> None:
     if changed:
         cause = f"cannot go on with the search here, as these changed: {', '.join(changed)}"
         raise InputError(study.folder, f"{cause}. Change them back, or name a new folder.")
-    study.trials.outcomes = saved.trials.outcomes
+    study.trials = saved.trials
     if not _differences(saved.restarts, study.restarts):
         study.restarts.outcomes = saved.restarts.outcomes
 
