@@ -8,9 +8,9 @@ from typing import Literal
 from sentwise.document import NO_TEXT, Document
 from sentwise.errors import InputError
 from sentwise.formats.readers.detection import reader_for
-from sentwise.formats.readers.inputs import Input, Paths, find_inputs, opened, unreadable
-from sentwise.formats.readers.source import Options, Records, Source
-from sentwise.formats.readers.streams import Lookahead, unpacked
+from sentwise.formats.readers.inputs import Input, Paths, find_inputs
+from sentwise.formats.readers.opening import Progress, open_source
+from sentwise.formats.readers.source import Options, Records
 
 _LABELLED_FORMS = (
     'Labelled data is JSON Lines with "sentences" and "labels", the output of `sentwise label`, '
@@ -82,41 +82,18 @@ def _read_all(
     options: Options,
     on_progress: Callable[[int, int | None], None] | None = None,
 ) -> Records:
-    sizes = [file.size for file in inputs if file.size is not None]
-    total = sum(sizes) if len(sizes) == len(inputs) else None
-    consumed = 0
-
-    def advance(count: int) -> None:
-        nonlocal consumed
-        consumed += count
-        if on_progress:
-            on_progress(consumed, total)
-
+    progress = Progress(inputs, on_progress)
     for file in inputs:
-        started, end = False, consumed + (file.size or 0)
+        started, end = False, progress.consumed + (file.size or 0)
         try:
-            for record in _read_file(file, options, advance):
-                started = True
-                yield record
+            with open_source(file, options, progress) as source:
+                for record in reader_for(source)(source):
+                    started = True
+                    yield record
         except InputError as error:
             # Skipping the whole of the only input would pass a failure off as success.
             if len(inputs) == 1 and not started:
                 raise
             yield error
-        if consumed < end:
-            advance(end - consumed)
-
-
-def _read_file(file: Input, options: Options, advance: Callable[[int], None]) -> Records:
-    try:
-        with opened(file) as read_bytes:
-
-            def counted(size: int) -> bytes:
-                block = read_bytes(size)
-                advance(len(block))
-                return block
-
-            source = Source(file.name, unpacked(file.name, Lookahead(counted)), options)
-            yield from reader_for(source)(source)
-    except OSError as error:
-        raise unreadable(file.name, error) from None
+        if progress.consumed < end:
+            progress.advance(end - progress.consumed)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from sentwise.document import Item, Origin
 from sentwise.errors import InputError
 from sentwise.formats.readers.detection import reader_for
-from sentwise.formats.readers.inputs import Input, Paths, find_inputs, opened, unreadable
+from sentwise.formats.readers.inputs import Input, Paths, find_inputs, unreadable
+from sentwise.formats.readers.opening import Progress, open_source
 from sentwise.formats.readers.source import Options, Source
-from sentwise.formats.readers.streams import Lookahead, unpacked
 from sentwise.formats.tasks import imdb, published, records, tables
 from sentwise.formats.tasks.fields import Asked, Items
 
@@ -57,18 +57,11 @@ def read_items(
     """
     names = [source] if isinstance(source, str | os.PathLike) else source
     parts = [part for name in names for part in _find_parts(os.fspath(name))]
-    sizes = [part.file.size for part in parts if part.file.size is not None]
-    total, consumed = sum(sizes) if len(sizes) == len(parts) else None, 0
-
-    def advance(count: int) -> None:
-        nonlocal consumed
-        consumed += count
-        if on_progress:
-            on_progress(consumed, total)
+    progress = Progress([part.file for part in parts], on_progress)
 
     def items() -> Iterator[Item]:
         asked = Asked(text_column, pair_column, label_column)
-        for record in chain.from_iterable(_read_part(part, asked, advance) for part in parts):
+        for record in chain.from_iterable(_read_part(part, asked, progress) for part in parts):
             if isinstance(record, Item):
                 yield record
             elif on_bad_record:
@@ -135,25 +128,18 @@ def _find_parts(name: str) -> list[_Part]:
     return [_Part(file, split) for file in find_inputs(name)]
 
 
-def _read_part(part: _Part, asked: Asked, advance: Callable[[int], None]) -> Items:
+def _read_part(part: _Part, asked: Asked, progress: Progress) -> Items:
     file = part.file
     try:
         if file.path and file.path.is_dir():
             yield from imdb.read_folder(file.path, part.split)
             return
-        with opened(file) as read_bytes:
-
-            def counted(size: int) -> bytes:
-                block = read_bytes(size)
-                advance(len(block))
-                return block
-
-            source = Source(file.name, unpacked(file.name, Lookahead(counted)), Options(asked.text))
-            for record in _read_source(source, asked, part.split):
-                if isinstance(record, InputError) or part.keeps(record):
-                    yield record
     except OSError as error:
         raise unreadable(error.filename or file.name, error) from None
+    with open_source(file, Options(asked.text), progress) as source:
+        for record in _read_source(source, asked, part.split):
+            if isinstance(record, InputError) or part.keeps(record):
+                yield record
 
 
 def _read_source(source: Source, asked: Asked, split: str | None) -> Items:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from sentwise.errors import InputError
 from sentwise.formats.readers import plain_text
 from sentwise.formats.readers.detection import reader_for
-from sentwise.formats.readers.inputs import Paths, find_inputs, opened, unreadable
+from sentwise.formats.readers.inputs import Paths, find_inputs
+from sentwise.formats.readers.opening import open_source
 from sentwise.formats.readers.source import Options, Source
-from sentwise.formats.readers.streams import Lookahead, unpacked
 from sentwise.pretraining.corpus import bracketed, prose, treebank, wikitext
 from sentwise.pretraining.corpus.trees import Tree
 
@@ -26,14 +26,10 @@ def read_trees(
     inputs = find_inputs(paths)
     is_empty = True
     for file in inputs:
-        try:
-            with opened(file) as read_bytes:
-                stream = unpacked(file.name, Lookahead(read_bytes))
-                for tree in _read(Source(file.name, stream, options or Options()), no_text):
-                    is_empty = False
-                    yield tree
-        except OSError as error:
-            raise unreadable(file.name, error) from None
+        with open_source(file, options or Options()) as source:
+            for tree in _read(source, no_text):
+                is_empty = False
+                yield tree
     if is_empty:
         names = ", ".join(file.name for file in inputs[:3]) + ", ..." * (len(inputs) > 3)
         raise InputError(names, "the corpus is empty: it has no sentence")
