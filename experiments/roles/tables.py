@@ -13,17 +13,23 @@ Results = dict[str, dict[str, Any]]
 
 
 def print_tables(results: Results) -> None:
-    def cell(corpus: str, row: str, *, unseen: bool = False) -> str:
-        found = [r["test"] for name, r in results.items() if name.startswith(f"{corpus}.{row}.")]
-        scores = [_accuracy(test["right"], test["in_train"] if unseen else ()) for test in found]
+    def cell(corpus: str, row: str, split: str = "test", *, unseen: bool = False) -> str:
+        found = [r[split] for name, r in results.items() if name.startswith(f"{corpus}.{row}.")]
+        scores = [_accuracy(part["right"], part["in_train"] if unseen else ()) for part in found]
         if len(scores) > 1:
             return f"{fmean(scores):.1f} ± {stdev(scores):.1f} ({len(scores)} seeds)"
         return f"{scores[0]:.1f}" if scores else "–"
 
     _print(
-        ["Recipe", "csabstruct", "without duplicates", "nicta"],
+        ["Recipe", "csabstruct", "without duplicates", "nicta", "csabstruct dev", "nicta dev"],
         [
-            [row, cell("csabstruct", row), cell("csabstruct", row, unseen=True), cell("nicta", row)]
+            [
+                row,
+                cell("csabstruct", row),
+                cell("csabstruct", row, unseen=True),
+                cell("nicta", row),
+                *(cell(corpus, row, "dev") for corpus in ABSTRACTS),
+            ]
             for row in ("default", "best", "paper")
         ],
     )
