@@ -35,7 +35,7 @@ def nudged(embedded: Tensor, lengths: list[int]) -> Tensor:
 
 def gradients(
     loss_of: Callable[[], Tensor], parameters: Sequence[Tensor], size: float
-) -> tuple[Tensor, Sequence[Tensor]]:
+) -> tuple[Tensor, tuple[Tensor, ...]]:
     """The plain loss, and the mean of its gradients without and with a nudge of `size`."""
 
     def slopes(loss: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:

@@ -28,12 +28,14 @@ class Checkpoint:
     def beside(out: Path) -> Path:
         return out.parent / f"{out.name}.checkpoint"
 
-    def saved_run(self) -> dict[str, Any]:
-        return dict(self._header()["run"])
+    @classmethod
+    def saved_at(cls, path: Path) -> Checkpoint:
+        """With the run that the file itself names."""
+        return cls(path, _header(path)["run"])
 
     def differences(self) -> list[str]:
         """In what the saved run differs from this one."""
-        saved = self.saved_run()
+        saved = _header(self.path)["run"]
         now = json.loads(json.dumps(self.run))
         return [key for key in saved if saved[key] != now.get(key)]
 
@@ -58,16 +60,17 @@ class Checkpoint:
         for key, tensor in safetensors.torch.load(self.path.read_bytes()).items():
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = tensor
-        return groups, self._header()["progress"]
+        return groups, _header(self.path)["progress"]
 
-    def _header(self) -> dict[str, Any]:
-        try:
-            with safetensors.safe_open(self.path, "pt") as file:
-                header: dict[str, Any] = json.loads(file.metadata()["sentwise"])
-            newer = header["format_version"] > FORMAT_VERSION
-        except (KeyError, OSError, TypeError, ValueError, safetensors.SafetensorError) as error:
-            cause = f"the checkpoint is damaged ({error}). Delete it to start again."
-            raise InputError(self.path, cause) from error
-        if newer:
-            raise InputError(self.path, "a newer Sentwise wrote this checkpoint. Upgrade Sentwise.")
-        return header
+
+def _header(path: Path) -> dict[str, Any]:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            header: dict[str, Any] = json.loads(file.metadata()["sentwise"])
+        newer = header["format_version"] > FORMAT_VERSION
+    except (KeyError, OSError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        cause = f"the checkpoint is damaged ({error}). Delete it to start again."
+        raise InputError(path, cause) from error
+    if newer:
+        raise InputError(path, "a newer Sentwise wrote this checkpoint. Upgrade Sentwise.")
+    return header

@@ -78,7 +78,7 @@ class Execution:
             differences = ", ".join(loop.checkpoint.differences())
             if not differences:
                 # An older release's run is known by the settings that it lacks, so add none.
-                loop.checkpoint = Checkpoint(path, loop.checkpoint.saved_run())
+                loop.checkpoint = Checkpoint.saved_at(path)
                 loop.resume()
                 say(f"Resuming at step {loop.step:,} from {path}.")
             elif self.must_resume:

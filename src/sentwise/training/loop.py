@@ -176,7 +176,7 @@ class Loop(Generic[Example]):
         parameters = list(self._trained.values())
         weight = torch.tensor(self.weight(batch), dtype=torch.float32).to(parameters[0].device)
 
-        def differentiate(part: list[Example], number: int) -> tuple[Tensor, Sequence[Tensor]]:
+        def differentiate(part: list[Example], number: int) -> tuple[Tensor, tuple[Tensor, ...]]:
             def loss() -> Tensor:
                 # Seeded by the step, so that a checkpoint needs no generator's state.
                 seed_dropout(self.seed, self.step, number)
@@ -189,7 +189,7 @@ class Loop(Generic[Example]):
         for loss, gradients in self.streams.share(differentiate, batch):
             total += loss
             if sums:
-                torch._foreach_add_(sums, [*gradients])
+                torch._foreach_add_(sums, gradients)
             else:
                 sums = [gradient.contiguous() for gradient in gradients]
         sums = sums or [torch.zeros_like(parameter) for parameter in parameters]

@@ -52,7 +52,7 @@ def train(
     processes that a launcher such as torchrun started must all make this call, and share the work.
     """
     checkpoint = Checkpoint.beside(Path(out))
-    begun = Checkpoint(checkpoint, {}).saved_run() if checkpoint.is_file() else None
+    begun = Checkpoint.saved_at(checkpoint).run if checkpoint.is_file() else None
     job = Job.start(
         recipe=choose_recipe(task, recipe, settings, begun),
         out=out,
