@@ -65,7 +65,7 @@ def _waves(positions: int, width: int) -> torch.Tensor:
 
 def _from_encoder(name: str, layers: int | None) -> tuple[Any, Any]:
     """With the encoder's own masked-token and next-sentence heads, where it has them."""
-    encoder, packer, sentwise_model = load_encoder(name, WindowSettings())
+    encoder, packer, sentwise_model = load_encoder(name, WindowSettings(), to_train=True)
     encoder = keep_layers(encoder, layers, name)
     config = encoder.config
     is_bert = config.model_type == "bert"

@@ -15,8 +15,7 @@ from sentwise.errors import InputError
 from sentwise.inference.folder import CARD, ModelFolder
 from sentwise.text.windows import Window, WindowSettings
 from sentwise.training.anatomy import describe
-from sentwise.training.encoders import start_model
-from sentwise.training.recipe import load_recipe
+from sentwise.training.encoders import keep_layers, load_encoder
 
 _RECIPE = re.compile(r"^## Recipe\s*$(.*?)(?=^## |\Z)", re.MULTILINE | re.DOTALL)
 _ENCODER = re.compile(r"^\| *`encoder` *\|([^|\n]*)\|", re.MULTILINE)
@@ -75,10 +74,10 @@ def starting_encoder(name: str, folder: ModelFolder, *, layers: int, tokens: int
     # A card keeps only a folder's name, which the model's own folder may share.
     if Path(name).resolve() == folder.path.resolve():
         raise InputError(name, "this is the fine-tuned model itself")
-    recipe = load_recipe(encoder=name, layers=layers)
-    model, packer = start_model(recipe, folder.manifest.labels)
+    encoder, packer, _ = load_encoder(name, WindowSettings())
+    encoder = keep_layers(encoder, layers, name)
     if packer.tokenizer.get_vocab() != folder.packer().tokenizer.get_vocab():
         raise InputError(name, "its vocabulary differs from the model's")
-    if (longest := describe(model.encoder.config).longest) < tokens:
+    if (longest := describe(encoder.config).longest) < tokens:
         raise InputError(name, f"it reads {longest} tokens at most, and the window has {tokens}")
-    return model.encoder
+    return encoder

@@ -39,7 +39,7 @@ def start_model(
         windows = replace(windows, marker="start")
     if recipe.architecture == "hsln":
         return _start_hsln(recipe, len(labels), windows)
-    encoder, packer, earlier = load_encoder(recipe.encoder, recipe.windows)
+    encoder, packer, earlier = load_encoder(recipe.encoder, recipe.windows, to_train=True)
     model = TransformerModel(
         keep_layers(encoder, recipe.layers, recipe.encoder),
         len(labels),
@@ -75,7 +75,7 @@ def _start_hsln(recipe: Recipe, labels: int, windows: WindowSettings) -> tuple[H
 
 
 def load_encoder(
-    name: str, windows: WindowSettings
+    name: str, windows: WindowSettings, *, to_train: bool = False
 ) -> tuple[Any, Packer, tuple[SentenceModel, Sequence[str]] | None]:
     """The encoder, its packer, and the Sentwise model that it comes from with its labels."""
     if not _is_sentwise_model(name):
@@ -83,7 +83,7 @@ def load_encoder(
     folder = ModelFolder.open(name)
     if folder.manifest.architecture == "hsln":
         raise InputError(folder.path, "an HSLN model has no encoder to start from")
-    earlier = load_torch_model(folder, to_train=True)
+    earlier = load_torch_model(folder, to_train=to_train)
     return earlier.encoder, folder.packer(), (earlier, folder.manifest.labels)
 
 
