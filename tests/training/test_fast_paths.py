@@ -13,6 +13,7 @@ from sentwise.training.export import export
 from sentwise.training.graph_builder import GraphBuilder, read_weights
 from sentwise.training.hsln import Hsln
 from sentwise.training.recipe import load_recipe
+from sentwise.training.second_encoder import add_second_encoder
 
 CASES = [
     *(
@@ -22,6 +23,8 @@ CASES = [
     *((family, "bert-transformer", {}) for family in ("bert", "mpnet", "modernbert")),
     ("bert", "default", {"context_layer": True, "windows": {"marker": "start"}}),
     ("bert", "hsln", {"crf": False}),
+    ("bert", "bert-transformer", {"pooling": "mean", "context_layer": False}),
+    ("mpnet", "default", {"second_encoder": "mpnet"}),
 ]
 
 
@@ -31,10 +34,13 @@ def case(request, make_encoder):
     family, name, changes = request.param
     torch.manual_seed(0)
     torch.set_num_threads(1)
+    if second := changes.get("second_encoder"):
+        changes = {"second_encoder": make_encoder(second)}
     recipe = load_recipe(
         name, encoder=str(make_encoder(family)), freeze_embeddings=False, **changes
     )
     model, packer = start_model(recipe, "abcd")
+    add_second_encoder(model, packer, recipe, "abcd", print)
     with torch.no_grad():
         for parameter in model.parameters():
             parameter.add_(torch.randn_like(parameter) * (0.02 if name == "hsln" else 0.15))

@@ -9,7 +9,7 @@ import safetensors.numpy
 
 import sentwise
 from sentwise import InputError, SentwiseError
-from sentwise.training import choosing
+from sentwise.training import choosing, earlier_runs
 from sentwise.training.loop import Assessment, Loop
 
 
@@ -22,6 +22,10 @@ def accuracy(model, corpus):
 
 def weights(folder):
     return (folder / "model.safetensors").read_bytes()
+
+
+def forget_settings(checkpoint, *names):
+    rewrite_header(checkpoint, lambda header: [header["run"].pop(name) for name in names])
 
 
 def interrupt_at(monkeypatch, step):
@@ -123,24 +127,48 @@ def test_a_checkpoint_of_format_one_resumes(train_tiny, tmp_path, monkeypatch, c
     assert weights(tmp_path / "old") == weights(tmp_path / "whole")
 
 
-@pytest.mark.parametrize("recipe", ["default", "best"])
+@pytest.mark.parametrize(
+    ("recipe", "then", "lacking"),
+    [
+        ("default", {}, ["adversarial"]),
+        ("best", {}, ["adversarial"]),
+        ("best", {"adversarial": 0.5, "learning_rate": 1.5e-4}, []),
+    ],
+)
 def test_a_run_begun_under_earlier_defaults_goes_on_under_them(
-    recipe, make_encoder, train_tiny, tmp_path, monkeypatch, capsys
+    recipe, then, lacking, make_encoder, train_tiny, tmp_path, monkeypatch, capsys
 ):
-    then = "BUILTIN" if recipe == "best" else "BUILTIN_ENCODER"
-    monkeypatch.setattr(choosing, then, str(make_encoder()))
-    train_tiny(tmp_path / "whole", learning_rate=None)
+    start = (earlier_runs, "BUILTIN") if recipe == "best" else (choosing, "BUILTIN_ENCODER")
+    monkeypatch.setattr(*start, str(make_encoder()))
+    unset = {"learning_rate": None, "batch_size": None, "epochs": None}
+    train_tiny(tmp_path / "whole", **unset | then)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         interrupt_at(patch, 10)
-        train_tiny(tmp_path / "old", learning_rate=None)
-    rewrite_header(tmp_path / "old.checkpoint", lambda header: header["run"].pop("adversarial"))
-    command = {"recipe": recipe, "encoder": None, "learning_rate": None, "resume": True}
+        train_tiny(tmp_path / "old", **unset | then)
+    forget_settings(tmp_path / "old.checkpoint", *lacking, "pooling", "second_encoder")
+    command = unset | {"recipe": recipe, "encoder": None, "resume": True}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         interrupt_at(patch, 25)
         train_tiny(tmp_path / "old", **command)
     train_tiny(tmp_path / "old", quiet=False, **command)
     assert "Resuming at step 25" in capsys.readouterr().err
     assert weights(tmp_path / "old") == weights(tmp_path / "whole")
+
+
+def test_an_earlier_run_does_not_resume_with_a_setting_that_it_lacked(
+    train_tiny, tmp_path, monkeypatch
+):
+    interrupt_at(monkeypatch, 3)
+    with pytest.raises(KeyboardInterrupt):
+        train_tiny(tmp_path / "old")
+    forget_settings(tmp_path / "old.checkpoint", "pooling", "second_encoder")
+    with pytest.raises(InputError, match="these changed: pooling"):
+        train_tiny(tmp_path / "old", pooling="mean", resume=True)
+
+
+def test_an_earlier_run_of_another_recipe_leaves_best_as_it_is():
+    begun = {"encoder": "builtin", "adversarial": 0.0, "learning_rate": 1e-4}
+    assert choosing.choose_recipe("roles", "best", {}, begun).second_encoder == "auto"
 
 
 def test_an_interrupted_run_leaves_the_old_model_and_resumes_only_itself(

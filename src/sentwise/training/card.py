@@ -15,12 +15,13 @@ _SUMMARIES = "\n## Summaries\n"
 # These describe the encoder's own training.
 _UNUSED_WHEN_FROZEN = {
     *("architecture", "context_layer", "freeze_embeddings", "learning_rate", "precision"),
-    "windows",
+    *("pooling", "windows"),
 }
 _UNUSED_BY_CLASSIFIERS = {
     "architecture",
     "context_layer",
     "crf",
+    "second_encoder",
     "teacher_share",
     "windows",
     "summary",
@@ -134,7 +135,7 @@ def add_summaries(
 ) -> str:
     """A model's card, or a new one, with a section on its summary head in place of any older."""
     opening = card.partition(_SUMMARIES)[0] or f"---\nlibrary_name: sentwise\n---\n\n# {name}\n"
-    unused = {"crf", "teacher_share"}.union(
+    unused = {"crf", "second_encoder", "teacher_share"}.union(
         _UNUSED_WHEN_FROZEN if recipe.summary.freeze_encoder else ()
     )
     return f"""\
@@ -165,8 +166,11 @@ def _sources(data: dict[str, str]) -> str:
 
 def _settings(recipe: Recipe, seed: int, without: set[str]) -> str:
     settings = recipe.model_dump(exclude_none=True, exclude=without) | {"seed": seed}
-    if Path(recipe.encoder).exists():
-        settings["encoder"] = Path(recipe.encoder).resolve().name
+    for key in {"encoder", "second_encoder"}.intersection(settings):
+        if not (encoder := getattr(recipe, key)):
+            del settings[key]
+        elif Path(encoder).exists():
+            settings[key] = Path(encoder).resolve().name
     if recipe.word_vectors:
         settings["word_vectors"] = Path(recipe.word_vectors).name
     rows = (f"| `{key}` | {value} |" for key, value in settings.items())

@@ -12,6 +12,7 @@ import safetensors.torch
 from torch import Tensor
 
 from sentwise.errors import InputError
+from sentwise.training.earlier_runs import changed_settings
 
 FORMAT_VERSION = 2
 
@@ -35,9 +36,7 @@ class Checkpoint:
 
     def differences(self) -> list[str]:
         """In what the saved run differs from this one."""
-        saved = _header(self.path)["run"]
-        now = json.loads(json.dumps(self.run))
-        return [key for key in saved if saved[key] != now.get(key)]
+        return changed_settings(_header(self.path)["run"], json.loads(json.dumps(self.run)))
 
     def save(self, groups: Groups, progress: dict[str, Any]) -> None:
         tensors = {

@@ -8,6 +8,7 @@ from typing import Any
 
 from sentwise.errors import SentwiseError
 from sentwise.inference.folder import BUILTIN
+from sentwise.training.earlier_runs import as_earlier_best, predates_builtin_start
 from sentwise.training.recipe import Recipe, load_classify_recipe, load_recipe
 
 BUILTIN_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -23,11 +24,8 @@ def choose_recipe(
     """`begun` holds the settings of the unfinished run at the destination, if there is one."""
     if task not in ("roles", "summary", "classify"):
         raise SentwiseError(f"the task is roles, summary or classify, not {task!r}")
-    # Releases without this setting always started from MiniLM, and their `best` was the default
-    # from the built-in model. A run of theirs must go on as it began.
-    is_older = begun is not None and "adversarial" not in begun
-    if is_older and recipe == "best" and task != "classify":
-        recipe, settings = "default", settings | {"encoder": settings.get("encoder") or BUILTIN}
+    if begun and recipe == "best" and (earlier := as_earlier_best(begun, settings)):
+        recipe, settings = "default", earlier
     chosen = (load_classify_recipe if task == "classify" else load_recipe)(recipe, **settings)
     if chosen.encoder != "auto":
         return chosen
@@ -35,6 +33,6 @@ def choose_recipe(
         task == "roles"
         and chosen.architecture == "joint"
         and (chosen.layers or 0) <= _BUILTIN_LAYERS
-        and not is_older
+        and not (begun and predates_builtin_start(begun))
     )
     return chosen.model_copy(update={"encoder": BUILTIN if suits_builtin else BUILTIN_ENCODER})

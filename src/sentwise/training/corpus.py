@@ -76,9 +76,12 @@ class Example:
 
 def batch_loss(model: SentenceModel, batch: Sequence[Example], teacher_share: float) -> Tensor:
     """The loss, summed over the sentences by their weights."""
-    logits = model([example.window for example in batch])
+    windows = [example.window for example in batch]
     if model.transitions is None:
-        return Targets.join(batch).loss(logits, teacher_share)
+        # A loss for each, or the member that learns faster would leave the other nothing to do.
+        targets, each = Targets.join(batch), model.logits_by_member(windows)
+        return torch.stack([targets.loss(logits, teacher_share) for logits in each]).mean()
+    logits = model(windows)
     losses = []
     for example, emissions in zip(
         batch, logits.split([len(e.window.rows) for e in batch]), strict=True

@@ -16,7 +16,7 @@ from transformers.utils.hub import cached_file
 
 from sentwise.errors import InputError, SentwiseError, first_line
 from sentwise.inference import folder as files
-from sentwise.inference.folder import ClassifierManifest, ModelFolder, could_be_hub_id
+from sentwise.inference.folder import ClassifierManifest, Manifest, ModelFolder, could_be_hub_id
 from sentwise.inference.packer import Packer
 from sentwise.text.windows import WindowSettings
 from sentwise.training.anatomy import describe
@@ -24,7 +24,7 @@ from sentwise.training.graph_builder import read_weights
 from sentwise.training.hsln import Hsln
 from sentwise.training.recipe import Recipe
 from sentwise.training.sentence_model import SentenceModel
-from sentwise.training.transformer import TransformerModel
+from sentwise.training.transformer import POOLING_KEY, SECOND_KEY, TransformerModel
 from sentwise.training.word_vectors import read_word_vectors
 
 _WORD_VECTOR_SPREAD = 0.4
@@ -44,6 +44,7 @@ def start_model(
         keep_layers(encoder, recipe.layers, recipe.encoder),
         len(labels),
         apart=recipe.architecture == "apart",
+        pooling=recipe.pooling,
         context_layer=recipe.context_layer,
         crf=recipe.crf,
         dropout=recipe.dropout,
@@ -101,19 +102,29 @@ def load_torch_model(folder: ModelFolder, *, to_train: bool = False) -> Sentence
         if architecture == "hsln":
             model = Hsln(torch.empty(config["words"], config["width"]), labels, crf=crf)
         else:
-            model = TransformerModel(
-                _blank_encoder(transformers.AutoConfig.for_model(**config)),
-                labels,
-                apart=architecture == "apart",
-                context_layer=any(name.startswith("context.") for name in state),
-                crf=crf,
-                pairs=isinstance(folder.manifest, ClassifierManifest) and folder.manifest.pairs,
-            )
+            context_layer = any(name.startswith("context.") for name in state)
+            model = _blank_model(config, folder.manifest, context_layer=context_layer, crf=crf)
         model.load_state_dict({name: state[name] for name in model.state_dict()})
     except (KeyError, RuntimeError, TypeError, ValueError, safetensors.SafetensorError) as error:
         cause = f"{files.ENCODER_CONFIG} or the weights are damaged: {first_line(error)}"
         raise InputError(folder.path, cause) from error
     return model.eval()
+
+
+def _blank_model(config: dict[str, Any], manifest: Manifest, **parts: bool) -> TransformerModel:
+    config = dict(config)
+    pooling, second = config.pop(POOLING_KEY, "marker"), config.pop(SECOND_KEY, None)
+    model = TransformerModel(
+        _blank_encoder(transformers.AutoConfig.for_model(**config)),
+        len(manifest.labels),
+        apart=manifest.architecture == "apart",
+        pooling=pooling,
+        pairs=isinstance(manifest, ClassifierManifest) and manifest.pairs,
+        **parts,
+    )
+    if second:
+        model.second = _blank_model(second, manifest, **parts)
+    return model
 
 
 def _is_sentwise_model(name: str) -> bool:

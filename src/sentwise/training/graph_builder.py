@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import numpy as np
@@ -32,6 +33,21 @@ class GraphBuilder:
         self._nodes: dict[str, onnx.NodeProto] = {}
         self._stored: dict[str, NDArray[Any]] = {}
         self._outputs: list[str] = []
+        self._prefix = ""
+
+    @contextmanager
+    def within(self, module: str) -> Iterator[None]:
+        """Meanwhile, the names of weights are those inside this module."""
+        state, self._prefix = self._state, f"{module}."
+        self._state = {
+            name.removeprefix(self._prefix): weight
+            for name, weight in state.items()
+            if name.startswith(self._prefix)
+        }
+        try:
+            yield
+        finally:
+            self._state, self._prefix = state, ""
 
     def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
         return self._node(operator, inputs, 1, attributes)[0]
@@ -45,6 +61,9 @@ class GraphBuilder:
     def output(self, name: str, x: str) -> None:
         self._nodes[name] = helper.make_node("Cast", [x], [name], to=TensorProto.FLOAT)
         self._outputs.append(name)
+
+    def as_float(self, x: str) -> str:
+        return self.add("Cast", x, to=self._float)
 
     def integers(self, values: int | list[int]) -> str:
         return self._store(f"integers.{values}", np.array(values, np.int64))
@@ -71,7 +90,7 @@ class GraphBuilder:
         table, scales = _quantise(self._state[name], _TABLE_LIMIT)
         rows = self.add("Gather", self._store(name + _TABLE, table), ids)
         row_scales = self.add("Gather", self.floats(name + _SCALE, scales[:, None]), ids)
-        return self.add("Mul", self.add("Cast", rows, to=self._float), row_scales)
+        return self.add("Mul", self.as_float(rows), row_scales)
 
     def linear(self, module: str, x: str, *, quantise: bool = True) -> str:
         name = f"{module}.weight"
@@ -87,7 +106,7 @@ class GraphBuilder:
             if self.precision != "fp16":
                 return self.fused("DynamicQuantizeMatMul", x, matrix, scale, "", *bias)
             # ONNX Runtime folds this into a half-precision matrix as it loads the graph.
-            matrix = self.add("Mul", self.add("Cast", matrix, to=self._float), scale)
+            matrix = self.add("Mul", self.as_float(matrix), scale)
         product = self.add("MatMul", x, matrix)
         return self.add("Add", product, *bias) if bias else product
 
@@ -128,8 +147,8 @@ class GraphBuilder:
         return [self.weight(f"{module}.bias")] if f"{module}.bias" in self._state else []
 
     def _store(self, name: str, array: NDArray[Any]) -> str:
-        self._stored[name] = array
-        return name
+        self._stored[self._prefix + name] = array
+        return self._prefix + name
 
 
 def _quantise(weight: torch.Tensor, limit: int) -> tuple[NDArray[np.int8], torch.Tensor]:

@@ -35,7 +35,7 @@ class Schedule:
     steps: int
     batch_size: int
     learning_rate: float
-    """For the model's `encoder`."""
+    """For the model's `encoder`, and its second one."""
     head_learning_rate: float
     """For the rest of the model."""
     warmup: float
@@ -134,7 +134,7 @@ class Loop(Generic[Example]):
         schedule = self.schedule
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in self._trained.items():
-            is_new = not name.startswith("encoder.")
+            is_new = not name.startswith(("encoder.", "second.encoder."))
             rate = schedule.head_learning_rate if is_new else schedule.learning_rate
             decay = schedule.weight_decay if parameter.ndim > 1 else 0.0
             groups.setdefault((rate, decay), []).append(parameter)

@@ -44,8 +44,8 @@ class PackedPass:
     dtype: torch.dtype
     dropout: float
 
-    def __call__(self, windows: Sequence[Window]) -> Tensor:
-        """The last layer's vectors at each window's `rows`."""
+    def __call__(self, windows: Sequence[Window], *, every_token: bool = False) -> Tensor:
+        """The last layer's vectors at each window's `rows`, or at every token."""
         lengths = [len(window.ids) for window in windows]
         starts = np.cumsum([0, *lengths[:-1]])
 
@@ -57,14 +57,14 @@ class PackedPass:
             )
 
         tokens = select([np.arange(length) for length in lengths], _TOKEN_STEP)
-        separators = select([window.rows for window in windows], _ROW_STEP)
+        wanted = tokens if every_token else select([window.rows for window in windows], _ROW_STEP)
         x = adversarial.nudged(self._embed(windows, tokens), lengths)
         *lower, last = self.anatomy.layers
         for layer in lower:
             x = self._layer(layer, x, tokens, tokens)
-        # Only the separators leave the last layer, so it computes no other row.
-        x = self._layer(last, x, tokens, separators)
-        return self._norm(self.anatomy.final_norm, x)[: sum(separators.counts)]
+        # The last layer computes only the rows that leave it.
+        x = self._layer(last, x, tokens, wanted)
+        return self._norm(self.anatomy.final_norm, x)[: sum(wanted.counts)]
 
     def _join(self, arrays: list[NDArray[np.int64]], step: int) -> Tensor:
         spare = np.zeros(-sum(map(len, arrays)) % step, np.int64)

@@ -12,6 +12,8 @@ from sentwise.inference.folder import Architecture, FeatureSet, Selection, Summa
 from sentwise.text.windows import WindowSettings
 from sentwise.training.settings_files import load_settings
 
+Pooling = Literal["marker", "mean"]
+
 _BUNDLED = Path(__file__).parent / "recipes"
 
 
@@ -41,7 +43,9 @@ class Recipe(BaseModel):
 
     encoder: str
     layers: int | None = Field(default=None, ge=1)
+    second_encoder: str
     architecture: Architecture
+    pooling: Pooling
     context_layer: bool
     crf: bool
     word_vectors: str | None = None
@@ -70,6 +74,8 @@ class Recipe(BaseModel):
             raise ValueError('only architecture "hsln" takes word_vectors')
         if self.architecture == "hsln" and (self.context_layer or self.layers):
             raise ValueError('architecture "hsln" takes neither context_layer nor layers')
+        if self.architecture == "hsln" and self.pooling != "marker":
+            raise ValueError('architecture "hsln" has its own pooling')
         if self.adversarial and (self.architecture == "hsln" or self.summary.freeze_encoder):
             raise ValueError("adversarial needs a Transformer encoder that learns")
         return self

@@ -24,6 +24,7 @@ from sentwise.training.encoders import start_model
 from sentwise.training.export import export, torch_logits
 from sentwise.training.fitting import Job, fingerprint, language_of
 from sentwise.training.saving import check_destination, model_files, write_folder
+from sentwise.training.second_encoder import add_second_encoder
 
 
 def train_roles(
@@ -54,6 +55,8 @@ def train_roles(
 
     with job.seeded_streams() as streams:
         model, packer = start_model(recipe, labels)
+        recipe = add_second_encoder(model, packer, recipe, labels, say)
+        job = replace(job, recipe=recipe)
         model.to(job.device).precision = choose_precision(recipe.precision, job.device)
         examples, cut = make_examples(lessons, labels, packer)
         dev_examples, _ = make_examples(dev, labels, packer)

@@ -103,6 +103,8 @@ def read_task(
     if task != "roles" and (models or extra):
         other = "summaries" if task == "summary" else task
         raise SentwiseError(f"teachers and unlabelled text are for roles, not for {other}")
+    if task != "roles" and recipe.second_encoder not in ("", "auto"):
+        raise SentwiseError(f"a second encoder is for the task roles, not for {task}")
     if task != "summary" and recipe.summary.freeze_encoder:
         raise SentwiseError("this recipe trains a summary head: add --task summary")
     if task == "classify":

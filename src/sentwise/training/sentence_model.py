@@ -28,7 +28,22 @@ class SentenceModel(nn.Module):
         self.output = nn.Linear(width, max(labels, 1))
         self.transitions = nn.Parameter(torch.zeros(labels + 1, labels + 1)) if crf else None
         self.dropout = dropout
-        self.precision = torch.float32
+        self.second: SentenceModel | None = None
+        """Another model on the same windows. The logits are then the mean of the two."""
+        self._precision = torch.float32
+
+    @property
+    def members(self) -> list[SentenceModel]:
+        return [self] if self.second is None else [self, self.second]
+
+    @property
+    def precision(self) -> torch.dtype:
+        return self._precision
+
+    @precision.setter
+    def precision(self, precision: torch.dtype) -> None:
+        for member in self.members:
+            member._precision = precision
 
     def vectors(self, windows: Sequence[Window]) -> Tensor:
         """A row for each sentence that the windows label, in order."""
@@ -47,10 +62,13 @@ class SentenceModel(nn.Module):
         raise NotImplementedError
 
     def forward(self, windows: Sequence[Window]) -> Tensor:
-        return self.head(self.vectors(windows))
+        return self.logits_by_member(windows).mean(0)
+
+    def logits_by_member(self, windows: Sequence[Window]) -> Tensor:
+        return torch.stack([member.head(member.vectors(windows)) for member in self.members])
 
     def plain(self, window: Window) -> Tensor:
-        return self.head(self.plain_vectors(window))
+        return torch.stack([m.head(m.plain_vectors(window)) for m in self.members]).mean(0)
 
     def head(self, vectors: Tensor) -> Tensor:
         logits: Tensor = self.output(self.drop(functional.gelu(self.hidden(vectors))))
@@ -71,12 +89,22 @@ class SentenceModel(nn.Module):
         """An ONNX graph for windows of up to `tokens`, with the outputs `logits` and `vectors`."""
         graph = GraphBuilder(self.state_dict(), precision)
         vectors = self.graph_vectors(graph, tokens)
-        hidden = graph.fused("Gelu", graph.linear("hidden", vectors, quantise=False))
-        graph.output("logits", graph.linear("output", hidden, quantise=False))
+        logits = _graph_head(graph, vectors)
+        if self.second is not None:
+            with graph.within("second"):
+                other = _graph_head(graph, self.second.graph_vectors(graph, tokens))
+            half = graph.floats("half", torch.tensor(0.5))
+            logits = graph.add("Mul", graph.add("Add", logits, other), half)
+        graph.output("logits", logits)
         graph.output("vectors", vectors)
         if self.transitions is not None:
             graph.output("crf", graph.weight("transitions"))
         return graph
+
+
+def _graph_head(graph: GraphBuilder, vectors: str) -> str:
+    hidden = graph.fused("Gelu", graph.linear("hidden", vectors, quantise=False))
+    return graph.linear("output", hidden, quantise=False)
 
 
 def crf_loss(emissions: Tensor, transitions: Tensor, allowed: Tensor) -> Tensor:

@@ -25,8 +25,9 @@ def load_settings(
 
     What it leaves out is as in the folders' `default.toml`, a later one before an earlier.
     """
-    if isinstance(overrides.get("encoder"), os.PathLike):
-        overrides = overrides | {"encoder": str(Path(overrides["encoder"]).resolve())}
+    for name in ("encoder", "second_encoder"):
+        if isinstance(overrides.get(name), os.PathLike):
+            overrides = overrides | {name: str(Path(overrides[name]).resolve())}
     bundled = {path.stem: path for path in sorted(folders[-1].glob("*.toml"))}
     path = bundled.get(str(recipe), Path(recipe))
     if not path.is_file():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -16,8 +17,12 @@ from sentwise.training.anatomy import describe
 from sentwise.training.graph import EncoderGraph
 from sentwise.training.graph_builder import GraphBuilder
 from sentwise.training.packed import PackedPass
+from sentwise.training.pooling import graph_pool, pool
+from sentwise.training.recipe import Pooling
 from sentwise.training.sentence_model import SentenceModel
 
+# Our own entries in the encoder's configuration.
+POOLING_KEY, SECOND_KEY = "sentwise_pooling", "sentwise_second_encoder"
 # Sentences further into a window share the context layer's last position.
 _CONTEXT_POSITIONS = 128
 
@@ -31,6 +36,7 @@ class TransformerModel(SentenceModel):
         labels: int,
         *,
         apart: bool = False,
+        pooling: Pooling = "marker",
         context_layer: bool = False,
         crf: bool = False,
         dropout: float = 0.0,
@@ -41,6 +47,7 @@ class TransformerModel(SentenceModel):
         self.encoder = encoder
         self.anatomy = anatomy
         self.apart = apart
+        self.pooling = pooling
         # RoBERTa has one segment, which both texts of a pair share, and other families have none.
         self.takes_segments = bool(
             pairs and anatomy.segments and encoder.config.type_vocab_size > 1
@@ -68,7 +75,12 @@ class TransformerModel(SentenceModel):
             dtype=self.precision,
             dropout=self.dropout * self.training,
         )
-        vectors = encode([piece for window in windows for piece in self._pieces(window)])
+        pieces = [piece for window in windows for piece in self._pieces(window)]
+        if self.pooling == "mean":
+            tokens = encode(pieces, every_token=True).split([len(piece.ids) for piece in pieces])
+            vectors = torch.cat([*map(pool, tokens, pieces)])
+        else:
+            vectors = encode(pieces)
         if self.context is None:
             return vectors
         return torch.cat(
@@ -83,20 +95,30 @@ class TransformerModel(SentenceModel):
                 inputs["token_type_ids"] = segments_of(piece)
             device = self.output.weight.device
             batch = {name: torch.from_numpy(ids).to(device)[None] for name, ids in inputs.items()}
-            rows.append(self.encoder(**batch).last_hidden_state[0, piece.rows])
+            tokens = self.encoder(**batch).last_hidden_state[0]
+            rows.append(pool(tokens, piece) if self.pooling == "mean" else tokens[piece.rows])
         return torch.cat(rows) if self.context is None else self._in_context(torch.cat(rows))
 
     def graph_vectors(self, graph: GraphBuilder, tokens: int) -> str:
         encoder = EncoderGraph(graph, "encoder", self.encoder, "ids", tokens, apart=self.apart)
         words = graph.lookup(f"encoder.{self.anatomy.words}", "ids")
-        x = encoder.encode(words, rows="rows", segments="segments" if self.takes_segments else None)
+        segments = "segments" if self.takes_segments else None
+        if self.pooling == "mean":
+            x = graph_pool(graph, encoder.encode(words, rows=None, segments=segments))
+        else:
+            x = encoder.encode(words, rows="rows", segments=segments)
         if self.context is not None:
             context = EncoderGraph(graph, "context", self.context, "rows", _CONTEXT_POSITIONS)
             x = context.encode(x, rows=None)
         return x
 
     def configuration(self) -> str:
-        return str(self.encoder.config.to_json_string())
+        config = json.loads(self.encoder.config.to_json_string())
+        if self.pooling != "marker":
+            config[POOLING_KEY] = self.pooling
+        if self.second is not None:
+            config[SECOND_KEY] = json.loads(self.second.configuration())
+        return json.dumps(config, indent=2, sort_keys=True) + "\n"
 
     def _pieces(self, window: Window) -> Iterator[Window]:
         """What the encoder reads at once."""

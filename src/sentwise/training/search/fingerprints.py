@@ -35,7 +35,7 @@ def of_model(name: str | os.PathLike[str]) -> str:
 
 
 def is_local(name: str | os.PathLike[str]) -> bool:
-    return name != "builtin" and Path(name).exists()
+    return name not in ("builtin", "auto") and Path(name).exists()
 
 
 def _of_file(path: Path) -> bytes:

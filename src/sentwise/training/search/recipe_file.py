@@ -10,13 +10,13 @@ from sentwise.formats.writers.partial import replacing
 from sentwise.training.recipe import Recipe
 from sentwise.training.search.fingerprints import is_local
 
-PATH_SETTINGS = ("encoder", "word_vectors")
+PATH_SETTINGS = ("encoder", "second_encoder", "word_vectors")
 
 
 def write_recipe(recipe: Recipe, path: Path, comment: str) -> None:
     settings = recipe.model_dump(mode="json", exclude_none=True)
     for name in PATH_SETTINGS:
-        if name in settings and is_local(settings[name]):
+        if settings.get(name) and is_local(settings[name]):
             settings[name] = str(Path(settings[name]).resolve())
     lines = [f"# {comment}", "", *_assignments(settings)]
     for name, table in settings.items():

@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 
 from sentwise.errors import InputError
 from sentwise.formats.writers.partial import replacing
+from sentwise.training.earlier_runs import changed_settings
 from sentwise.training.search.outcome import Outcome, best_of, completed
 
 FORMAT_VERSION = 1
@@ -161,4 +162,4 @@ def _take_over(study: Study, saved: Study, must_resume: bool) -> None:
 
 
 def _differences(saved: Stage, now: Stage) -> list[str]:
-    return [name for name, value in saved.plan.items() if value != now.plan.get(name)]
+    return changed_settings(saved.plan, now.plan)
