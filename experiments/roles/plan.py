@@ -62,5 +62,7 @@ def runs() -> list[Run]:
             ("halve", {"batch_size": 8, **HALVED}),
         )
     ]
-    paper = Run("csabstruct", "paper", "paper", {"encoder": "google-bert/bert-base-uncased"})
+    # Within the paper's 2 to 5 epochs. BERT-base has learned little after 2.
+    bert = {"encoder": "google-bert/bert-base-uncased", "epochs": 4}
+    paper = Run("csabstruct", "paper", "paper", bert)
     return [*recipes, *windows, *architectures, paper]
